@@ -1,0 +1,114 @@
+cmake_minimum_required(VERSION 3.25)
+project(leeward VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+option(LEEWARD_TESTS "Build the tests" ON)
+option(LEEWARD_BENCHMARKS "Build the kernel benchmarks" OFF)
+
+find_package(PkgConfig REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
+pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
+  libavformat>=59.27 libavcodec libavutil libswresample)
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# These let loops vectorise, and change no finite result.
+add_compile_options(-fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
+
+function(embed name file)
+  set(output "${PROJECT_BINARY_DIR}/embedded/${name}.cpp")
+  add_custom_command(OUTPUT "${output}"
+    COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DINPUT=${PROJECT_SOURCE_DIR}/${file}"
+            "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+    DEPENDS "${file}" cmake/embed.cmake VERBATIM)
+  target_sources(leeward_core PRIVATE "${output}")
+endfunction()
+
+# Signal processing. It knows no file and no FFmpeg.
+add_library(leeward_core STATIC
+  src/dsp/audio_processor.cpp
+  src/dsp/full_scale.cpp
+  src/dsp/kernels.cpp
+  src/dsp/neural_kernels.cpp
+  src/dsp/stft.cpp
+  src/net/features.cpp
+  src/net/network.cpp
+  src/net/weights.cpp
+  src/nnsc/dictionary.cpp
+  src/nnsc/learner.cpp
+  src/nnsc/separation.cpp
+  src/nnsc/solver.cpp
+  src/noise/mixer.cpp
+  src/noise/sources.cpp
+  src/noise/wind_synthesiser.cpp
+  src/quality/comparison.cpp
+  src/wind/cleaner.cpp
+  src/wind/live_channel.cpp
+  src/wind/methods.cpp
+  src/wind/network_method.cpp
+  src/wind/sparse_coding.cpp)
+# Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
+set_source_files_properties(src/dsp/neural_kernels.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+embed(net_weights models/net.weights)
+embed(wind_dictionary models/wind.dictionary)
+target_include_directories(leeward_core PUBLIC src)
+# The kernels keep vectors in arrays, which Arm's and RISC-V's sizeless vectors do not allow.
+target_compile_definitions(leeward_core
+  PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
+target_link_libraries(leeward_core
+  PUBLIC TBB::tbb fmt::fmt
+  PRIVATE PkgConfig::Highway PkgConfig::KissFFT nlohmann_json::nlohmann_json)
+
+# Files and folders.
+add_library(leeward_files STATIC
+  src/jobs/batch.cpp
+  src/jobs/clean.cpp
+  src/jobs/compare.cpp
+  src/jobs/dictionaries.cpp
+  src/jobs/mix.cpp
+  src/jobs/noise_library.cpp
+  src/media/audio_reader.cpp
+  src/media/decoder.cpp
+  src/media/encoder.cpp
+  src/media/ffmpeg.cpp
+  src/media/folder.cpp
+  src/media/format_choice.cpp
+  src/media/input.cpp
+  src/media/muxed_output.cpp
+  src/media/pending_file.cpp
+  src/media/rewrite.cpp
+  src/media/spliced_output.cpp
+  src/media/whole_file.cpp)
+target_link_libraries(leeward_files PUBLIC leeward_core PRIVATE PkgConfig::FFmpeg)
+
+add_executable(leeward cli/arguments.cpp cli/main.cpp cli/scores_text.cpp cli/terminal.cpp)
+target_include_directories(leeward PRIVATE "${PROJECT_SOURCE_DIR}")
+target_compile_definitions(leeward PRIVATE LEEWARD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(leeward PRIVATE leeward_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Parsing runs once, and optimising it takes longer than building the rest of the command.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+install(TARGETS leeward)
+
+add_executable(render_wind EXCLUDE_FROM_ALL training/render_wind.cpp)
+target_link_libraries(render_wind PRIVATE leeward_core CLI11::CLI11)
+
+if(LEEWARD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(LEEWARD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,60 @@
+# Shortcuts over CMake. Each installs the Debian packages that it lacks.
+
+BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
+	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev \
+	nlohmann-json3-dev libgtest-dev
+TEST_PACKAGES := ffmpeg sox pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
+	python3-soundfile
+SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
+BENCH_PACKAGES := libbenchmark-dev libeigen3-dev libfftw3-dev libopenblas-dev
+
+# Debian's Python, which sees Debian's packages.
+PYTHON ?= /usr/bin/python3
+# The reference data and tools, for `bench` and `weights`.
+SHARED ?= ../shared
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+# Passed on as it was typed, whatever characters it has.
+override IN := $(value IN)
+export IN
+
+.PHONY: build demo test lint bench weights configure
+
+build: configure
+	cmake --build --preset release --target leeward
+
+configure:
+	@scripts/need $(BUILD_PACKAGES)
+	@cmake --preset release --log-level=WARNING
+
+demo: build
+	@scripts/demo
+
+test: configure
+	@scripts/need $(TEST_PACKAGES)
+	cmake --build --preset release --target leeward leeward_tests
+	ctest --preset release --parallel 2
+	$(ONE_THREAD) $(PYTHON) -m pytest
+
+lint: build/venv/lint/.done
+	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES) clang clang-format clang-tidy git
+	scripts/lint
+
+bench: build build/venv/bench/.done
+	$(ONE_THREAD) build/venv/bench/bin/python -m bench.wind $(SHARED) $(ARGS)
+
+weights: build
+	@scripts/need $(SYNTH_PACKAGES) git
+	cmake --build --preset release --target render_wind
+	training/dictionary.sh $(SHARED)/data/train/wind
+	test -d build/venv/training || micromamba create -y -p build/venv/training -f training/environment.yml
+	$(ONE_THREAD) MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
+		build/venv/training/bin/python -m training.train --data $(SHARED)/data/train $(ARGS)
+	build/venv/training/bin/python -m training.reference models/net.weights tests/fixtures/net_reference.f32
+
+build/venv/bench/.done: bench/requirements.txt
+	@scripts/need $(SYNTH_PACKAGES)
+	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
+
+build/venv/lint/.done: scripts/requirements.txt
+	@scripts/need python3-venv
+	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@

@@ -1,0 +1,193 @@
+#include "cli/arguments.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+namespace leeward::cli {
+namespace {
+
+/// CLI::Range lets NaN through.
+CLI::Validator within(double least, double most) {
+    const std::string range = fmt::format("{:g} to {:g}", least, most);
+    return {[=](const std::string& text) {
+                double value = 0;
+                const bool valid =
+                    CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+                return valid ? std::string()
+                             : fmt::format("{} is not a number from {}", text, range);
+            },
+            range};
+}
+
+/// Binds a path as text, since a stream would split it at spaces.
+CLI::Option* add_path(CLI::App& command, const std::string& name, media::Path& path,
+                      const std::string& help) {
+    return command
+        .add_option_function<std::string>(
+            name, [&path](const std::string& text) { path = text; }, help)
+        ->type_name("PATH");
+}
+
+void add_seed(CLI::App& command, std::uint64_t& seed) {
+    command.add_option("--seed", seed, "For the random numbers (default 0)");
+}
+
+void add_force(CLI::App& command, bool& replace) {
+    command.add_flag("-f,--force", replace, "Replace outputs that exist");
+}
+
+void add_learning_options(CLI::App& command, nnsc::LearningOptions& options,
+                          const std::string& group) {
+    command.add_option("--gamma", options.gamma, "Exponent of the spectrogram")
+        ->check(within(0.1, nnsc::kMostGamma))
+        ->group(group);
+    command
+        .add_option("--dictionary-sparsity", options.sparsity,
+                    "lambda_n: sparsity while the noise is learned")
+        ->check(within(0, 1000))
+        ->group(group);
+    command.add_option("--wind-atoms", options.atoms, "N_n: spectra in the noise dictionary")
+        ->check(within(1, nnsc::kMostAtoms))
+        ->group(group);
+}
+
+template <class Iterations, class Tolerance>
+void add_stopping_rule(CLI::App& command, Iterations& iterations, Tolerance& tolerance,
+                       const std::string& group) {
+    command.add_option("--iterations", iterations, "The most that the solver runs")
+        ->check(within(1, 100000))
+        ->group(group);
+    command
+        .add_option("--tolerance", tolerance,
+                    "Stop when the error changes by less than this share; 0 runs all iterations")
+        ->check(within(0, 1))
+        ->group(group);
+}
+
+void describe(CLI::App& command, Clean& clean) {
+    command.description("Remove wind from an audio or video file, or a folder of them");
+    add_path(command, "IN", clean.paths.input, "A file, a folder, or - for standard input")
+        ->required();
+    add_path(command, "-o,--output", clean.paths.output, "Default: NAME.clean.EXT beside IN");
+    add_force(command, clean.paths.replace);
+    command.add_option("--method", clean.method.name, "Default: net, or nnsc with a dictionary")
+        ->check(CLI::IsMember(std::vector<std::string>(kMethodNames.begin(), kMethodNames.end())));
+    command.add_flag("--live", clean.method.live,
+                     "Use the causal network, with its delay taken out");
+    command.add_option("--limit", clean.limit_db, "The most that anything is turned down, in dB")
+        ->check(within(0, 1000));
+    add_path(command, "--removed", clean.paths.removed, "Also write what was taken out");
+
+    const std::string group = "Sparse coding (nnsc and paper)";
+    nnsc::SeparationOptions& separation = clean.method.separation;
+    add_path(command, "--dictionary", clean.dictionary, "Your own noise, from `leeward learn`")
+        ->group(group);
+    add_learning_options(command, clean.method.learning, group);
+    command
+        .add_option("--speech-atoms", separation.speech_atoms,
+                    "N_s: spectra learned from the noisy signal")
+        ->check(within(1, nnsc::kMostAtoms))
+        ->group(group);
+    command
+        .add_option("--speech-sparsity", separation.speech_sparsity,
+                    "l_s: sparsity of the speech's code")
+        ->check(within(0, 1000))
+        ->group(group);
+    command
+        .add_option("--wind-sparsity", separation.wind_sparsity, "l_n: sparsity of the wind's code")
+        ->check(within(0, 1000))
+        ->group(group);
+    add_stopping_rule(command, separation.iterations, separation.tolerance, group);
+    add_seed(command, clean.method.seed);
+}
+
+void parse_span(const std::string& text, jobs::LearnJob& learn) {
+    const char* end = text.data() + text.size();
+    const auto start = std::from_chars(text.data(), end, learn.start_seconds);
+    bool valid = start.ec == std::errc() && start.ptr != end && *start.ptr == '-';
+    if (valid) {
+        const auto stop = std::from_chars(start.ptr + 1, end, learn.end_seconds);
+        valid = stop.ec == std::errc() && stop.ptr == end;
+    }
+    if (!(valid && learn.start_seconds >= 0 && learn.start_seconds < learn.end_seconds)) {
+        throw CLI::ValidationError("--span", "give START-END in seconds, such as 2.5-10");
+    }
+}
+
+void describe(CLI::App& command, jobs::LearnJob& learn) {
+    command.description("Learn a dictionary from recordings of a noise alone");
+    command
+        .add_option_function<std::vector<std::string>>(
+            "WIND",
+            [&learn](const std::vector<std::string>& paths) {
+                learn.recordings.assign(paths.begin(), paths.end());
+            },
+            "Files or folders")
+        ->type_name("PATH")
+        ->required();
+    add_path(command, "-o,--output", learn.output, "The dictionary")->required();
+    add_force(command, learn.replace);
+    command
+        .add_option_function<std::string>(
+            "--span", [&learn](const std::string& text) { parse_span(text, learn); },
+            "The seconds to use in each file")
+        ->type_name("START-END");
+    add_learning_options(command, learn.options, "Options");
+    add_stopping_rule(command, learn.stop.iterations, learn.stop.tolerance, "Options");
+    add_seed(command, learn.seed);
+}
+
+void describe(CLI::App& command, Mix& mix) {
+    command.description("Add noise to a file, or a folder of them");
+    add_path(command, "IN", mix.paths.input, "A file or a folder")->required();
+    command
+        .add_option("--noise", mix.options.noise,
+                    "white, wind, babble:FOLDER, talker:FOLDER or a file")
+        ->required();
+    command.add_option("--snr", mix.options.snr_db, "Signal-to-noise ratio in dB")
+        ->required()
+        ->check(within(-100, 150));
+    add_path(command, "-o,--output", mix.paths.output, "A file or a folder, as IN is")->required();
+    add_force(command, mix.paths.replace);
+    add_seed(command, mix.options.seed);
+}
+
+void describe(CLI::App& command, Compare& compare) {
+    command.description("Measure SNR, segmental SNR and SI-SDR");
+    add_path(command, "CLEAN", compare.clean, "A file or a folder")->required();
+    add_path(command, "PROCESSED", compare.processed, "Likewise")->required();
+    command.add_flag("--json", compare.json, "Print JSON");
+}
+
+template <class Command>
+void add_command(CLI::App& app, const std::string& name, Call& call) {
+    CLI::App& command = *app.add_subcommand(name);
+    const auto values = std::make_shared<Command>();
+    describe(command, *values);
+    command.add_option("--threads", call.threads, "Default: one for each core")
+        ->check(within(1, 1024));
+    command.callback([&call, values] { call.command = *values; });
+}
+
+}  // namespace
+
+Call parse_arguments(int argc, const char* const* argv) {
+    Call call;
+    CLI::App app("Leeward takes wind out of recordings.", "leeward");
+    app.set_version_flag("--version", "leeward " LEEWARD_VERSION);
+    app.require_subcommand(1);
+    add_command<Clean>(app, "clean", call);
+    add_command<jobs::LearnJob>(app, "learn", call);
+    add_command<Mix>(app, "mix", call);
+    add_command<Compare>(app, "compare", call);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        call.command = Exit{app.exit(error) == 0 ? 0 : kWrongCall};
+    }
+    return call;
+}
+
+}  // namespace leeward::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <variant>
+
+#include "jobs/dictionaries.h"
+#include "jobs/mix.h"
+#include "wind/cleaner.h"
+#include "wind/methods.h"
+
+namespace leeward::cli {
+
+constexpr int kJobFailed = 1;
+constexpr int kWrongCall = 2;
+
+struct Clean {
+    media::RewritePaths paths;
+    MethodOptions method;
+    media::Path dictionary;
+    float limit_db = kNoLimitDb;
+};
+
+struct Mix {
+    media::RewritePaths paths;
+    jobs::MixOptions options;
+};
+
+struct Compare {
+    media::Path clean;
+    media::Path processed;
+    bool json = false;
+};
+
+/// Help or an error has been printed, and nothing is left to do.
+struct Exit {
+    int status = 0;
+};
+
+struct Call {
+    std::variant<Exit, Clean, jobs::LearnJob, Mix, Compare> command;
+    int threads = 0;  ///< 0 for all.
+};
+
+Call parse_arguments(int argc, const char* const* argv);
+
+}  // namespace leeward::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "media/rewrite.h"
+
+namespace leeward::cli {
+
+/// Messages and progress on standard error, and Ctrl-C.
+class Terminal {
+public:
+    /// From now on, a signal to stop makes the observer throw jobs::Interrupted. A second one
+    /// kills.
+    Terminal();
+    Terminal(const Terminal&) = delete;
+    Terminal& operator=(const Terminal&) = delete;
+    ~Terminal();
+
+    media::Observer observer();
+    void say(const std::string& message);
+    void clear_progress();
+
+    /// Ends the process by the signal that came, if one did.
+    static void obey_signal();
+
+private:
+    void show_progress(double fraction);
+
+    bool interactive_;
+    bool progress_shown_ = false;
+    std::chrono::steady_clock::time_point last_shown_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace leeward::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "dsp/matrix.h"
+
+namespace leeward {
+
+struct StreamFormat {
+    int sample_rate = 0;
+    std::size_t channels = 0;
+
+    static constexpr int kLowestRate = 8000;
+    static constexpr int kHighestRate = 192000;
+    static constexpr std::size_t kMostChannels = 64;
+
+    /// Throws std::invalid_argument past the limits above.
+    void validate() const;
+};
+
+/// Turns a stream of audio into another of the same length and timing.
+class AudioProcessor {
+public:
+    /// Gets each stretch of the input and its result, in order, from within `push` and `finish`.
+    using Sink = std::function<void(ConstMatrixView input, MatrixView output)>;
+
+    virtual ~AudioProcessor() = default;
+    /// `audio` is (channels, samples).
+    virtual void push(ConstMatrixView audio) = 0;
+    virtual void finish() = 0;
+};
+
+}  // namespace leeward

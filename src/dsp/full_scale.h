@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+
+namespace leeward {
+
+/// Readies processed samples for storage as integers of `bits`: they are rounded, and any that
+/// would pass full scale bend softly towards it instead of clipping. A sample that is no larger
+/// than its input is only rounded.
+void fit_to_integers(std::span<const float> input, std::span<float> output, int bits);
+
+}  // namespace leeward

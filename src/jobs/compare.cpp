@@ -1,0 +1,108 @@
+#include "jobs/compare.h"
+
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "media/audio_reader.h"
+#include "media/folder.h"
+
+namespace leeward::jobs {
+namespace {
+
+using media::FileError;
+using media::Path;
+
+/// Lossy codecs pad their last frame.
+constexpr double kPaddingSeconds = 0.15;
+
+Scores compare_files(const Path& clean_path, const Path& processed_path,
+                     const std::function<void()>& tick) {
+    media::AudioReader clean(clean_path);
+    const StreamFormat format = clean.format();
+    media::AudioReader processed(processed_path, format.sample_rate);
+    if (processed.format().channels != format.channels) {
+        throw FileError(processed_path,
+                        fmt::format("has {} channels, but {} has {}", processed.format().channels,
+                                    clean_path.string(), format.channels));
+    }
+    Comparison comparison;
+    const auto segment = static_cast<std::size_t>(Comparison::kSegmentSeconds * format.sample_rate);
+    for (std::size_t unmatched = 0;; tick()) {
+        const ConstMatrixView wanted = clean.read(segment);
+        const ConstMatrixView got = processed.read(segment);
+        const auto [common, longer] = std::minmax(wanted.columns, got.columns);
+        if (longer == 0) {
+            return media::naming_failures(clean_path, [&] { return comparison.scores(); });
+        }
+        comparison.add_segment(wanted.column_range(0, common), got.column_range(0, common));
+        unmatched += longer - common;
+        if (static_cast<double>(unmatched) > kPaddingSeconds * format.sample_rate) {
+            throw FileError(
+                processed_path,
+                fmt::format("is {} than {}", got.columns < wanted.columns ? "shorter" : "longer",
+                            clean_path.string()));
+        }
+    }
+}
+
+ComparisonReport compare_folders(const Path& clean, const Path& processed,
+                                 const media::Observer& observer) {
+    const std::vector<Path> names = media::list_media(clean);
+    std::map<Path, Path> by_stem;
+    for (const Path& name : media::list_media(processed)) {
+        by_stem.emplace(Path(name).replace_extension(), name);
+    }
+    std::vector<std::optional<Scores>> scores(names.size());
+    std::mutex mutex;
+    double finished = 0;
+    tbb::parallel_for(std::size_t{0}, names.size(), [&](std::size_t i) {
+        const auto twin = by_stem.find(Path(names[i]).replace_extension());
+        const bool exact = std::filesystem::exists(processed / names[i]) || twin == by_stem.end();
+        try {
+            scores[i] = compare_files(clean / names[i],
+                                      processed / (exact ? names[i] : twin->second), [] {});
+        } catch (const FileError& error) {
+            const std::scoped_lock lock(mutex);
+            observer.warn(error.what());
+        }
+        const std::scoped_lock lock(mutex);
+        observer.progress(++finished / static_cast<double>(names.size()));
+    });
+    ComparisonReport report;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (const std::optional<Scores>& found = scores[i]) {
+            report.files.push_back({names[i].generic_string(), *found});
+        }
+    }
+    report.failed = names.size() - report.files.size();
+    return report;
+}
+
+}  // namespace
+
+ComparisonReport compare(const Path& clean, const Path& processed,
+                         const media::Observer& observer) {
+    ComparisonReport report;
+    if (std::filesystem::is_directory(clean)) {
+        report = compare_folders(clean, processed, observer);
+    } else {
+        report.files.push_back(
+            {processed.string(), compare_files(clean, processed, [&] { observer.progress(0); })});
+    }
+    if (report.files.empty()) {
+        throw FileError(processed, "has no file that could be compared");
+    }
+    for (const auto measure : {&Scores::snr, &Scores::segmental_snr, &Scores::si_sdr}) {
+        for (const FileScores& file : report.files) {
+            report.mean.*measure += file.scores.*measure / static_cast<double>(report.files.size());
+        }
+    }
+    return report;
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "media/rewrite.h"
+#include "quality/comparison.h"
+
+namespace leeward::jobs {
+
+struct FileScores {
+    std::string name;
+    Scores scores;
+};
+
+struct ComparisonReport {
+    std::vector<FileScores> files;
+    Scores mean;
+    std::size_t failed = 0;  ///< In a folder. Each cause goes to the observer.
+};
+
+/// Two files, or two folders whose files match by path, with or without the extension.
+ComparisonReport compare(const media::Path& clean, const media::Path& processed,
+                         const media::Observer& observer);
+
+}  // namespace leeward::jobs

@@ -1,0 +1,71 @@
+#include "jobs/dictionaries.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "media/audio_reader.h"
+#include "media/folder.h"
+#include "media/pending_file.h"
+#include "media/whole_file.h"
+
+namespace leeward::jobs {
+namespace {
+
+using media::Path;
+
+void add_recording(nnsc::Learner& learner, const Path& path, const LearnJob& job) {
+    media::AudioReader reader(path);
+    const StreamFormat format = reader.format();
+    learner.begin_recording(format.sample_rate, format.channels);
+    const double start = job.start_seconds * format.sample_rate;
+    const double end = job.end_seconds * format.sample_rate;
+    double position = 0;
+    for (ConstMatrixView audio; position < end && (audio = reader.read()).columns > 0;) {
+        const auto length = static_cast<double>(audio.columns);
+        const auto first = static_cast<std::size_t>(std::clamp(start - position, 0.0, length));
+        const auto last = static_cast<std::size_t>(std::min(end - position, length));
+        learner.push(audio.column_range(first, last - first));
+        position += length;
+    }
+    if (start > 0 && position <= start) {
+        throw media::FileError(path, fmt::format("ends at {:.2f} s, before the span starts",
+                                                 position / format.sample_rate));
+    }
+    learner.end_recording();
+}
+
+}  // namespace
+
+void learn(const LearnJob& job, const media::Observer& observer) {
+    std::vector<Path> files;
+    for (const Path& path : job.recordings) {
+        if (std::filesystem::is_directory(path)) {
+            std::ranges::transform(media::list_media(path), std::back_inserter(files),
+                                   [&](const Path& name) { return path / name; });
+        } else {
+            files.push_back(path);
+        }
+    }
+    for (const Path& file : files) {
+        media::refuse_same_file(file, job.output);
+    }
+    media::PendingFile output(job.output, job.replace);
+    nnsc::Learner learner(job.options);
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        observer.progress(0.5 * static_cast<double>(i) / static_cast<double>(files.size()));
+        media::naming_failures(files[i], [&] { add_recording(learner, files[i], job); });
+    }
+    observer.progress(0.5);
+    const nnsc::Dictionary dictionary = learner.learn(job.stop, job.seed);
+    observer.progress(1);
+    media::write_whole(output, nnsc::serialise(dictionary));
+}
+
+nnsc::Dictionary load_dictionary(const Path& path) {
+    return media::naming_failures(path, [&] {
+        return nnsc::parse_dictionary(media::read_whole(path, nnsc::kLargestDictionaryBytes));
+    });
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,105 @@
+#include "jobs/mix.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "dsp/decibels.h"
+#include "dsp/levels.h"
+#include "jobs/noise_library.h"
+#include "media/audio_reader.h"
+#include "media/pending_file.h"
+#include "noise/mixer.h"
+
+namespace leeward::jobs {
+namespace {
+
+constexpr float kHighestPeak = 0.99F;
+
+/// The noise for one track. It is the same each time, so it can be measured before it is added.
+struct TrackMix {
+    NoiseLibrary& library;
+    Path input;
+    media::TrackInfo track;
+    std::uint64_t seed;
+    const media::Observer& observer;
+
+    std::unique_ptr<Mixer> mixer(MixGains gains, AudioProcessor::Sink sink) const {
+        std::vector<std::unique_ptr<NoiseSource>> noises;
+        for (std::size_t channel = 0; channel < track.format.channels; ++channel) {
+            noises.push_back(library.make(
+                track.format.sample_rate,
+                derive_seed(seed, fmt::format("{}/{}", track.number, channel)), input));
+        }
+        return std::make_unique<Mixer>(std::move(noises), gains, std::move(sink));
+    }
+
+    void rehearse(MixGains gains, AudioProcessor::Sink sink) const {
+        const std::unique_ptr<Mixer> rehearsal = mixer(gains, std::move(sink));
+        media::AudioReader reader(input, 0, track.number);
+        for (ConstMatrixView audio; (audio = reader.read()).columns > 0;) {
+            rehearsal->push(audio);
+            observer.progress(0);
+        }
+    }
+
+    MixGains choose_gains(double snr_db) const {
+        double signal_energy = 0;
+        double noise_energy = 0;
+        float signal_peak = 0;
+        float noise_peak = 0;
+        rehearse({.signal = 0}, [&](ConstMatrixView signal, ConstMatrixView noise) {
+            signal_energy += energy(signal);
+            noise_energy += energy(noise);
+            signal_peak = std::max(signal_peak, peak(signal));
+            noise_peak = std::max(noise_peak, peak(noise));
+        });
+        if (signal_energy == 0) {
+            observer.warn(input.string() + ": is silent, so no noise is added");
+            return {.noise = 0};
+        }
+        if (noise_energy == 0) {
+            throw media::FileError(
+                input, "the stretch of noise drawn for it is silent; try another --seed");
+        }
+        const MixGains gains{.noise = noise_gain(signal_energy, noise_energy, snr_db)};
+        float mixed_peak = 0;
+        if (track.clips && signal_peak + gains.noise * noise_peak > 1) {
+            rehearse(gains, [&](ConstMatrixView /*signal*/, ConstMatrixView mixed) {
+                mixed_peak = std::max(mixed_peak, peak(mixed));
+            });
+        }
+        if (mixed_peak <= 1) {
+            return gains;
+        }
+        const float scale = kHighestPeak / mixed_peak;
+        observer.warn(
+            fmt::format("{}: the mixture is turned down by {:.1f} dB, so that it does not clip",
+                        input.string(), -2 * db_from_power(scale)));
+        return {scale, scale * gains.noise};
+    }
+};
+
+}  // namespace
+
+Tally mix(const media::RewritePaths& paths, const MixOptions& options,
+          const media::Observer& observer) {
+    if (media::is_standard_stream(paths.input) || std::filesystem::is_other(paths.input)) {
+        throw media::FileError(
+            paths.input, "cannot be mixed, since its level is needed first; save it to a file");
+    }
+    NoiseLibrary library(options.noise);
+    const auto mix_file = [&](const media::RewritePaths& file, const Path& name,
+                              const media::Observer& watcher) {
+        media::refuse_same_file(library.file(), file.output);
+        const auto make_mixer = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
+            const TrackMix mix{library, file.input, track,
+                               derive_seed(options.seed, name.generic_string()), watcher};
+            return mix.mixer(mix.choose_gains(options.snr_db), std::move(sink));
+        };
+        media::rewrite_audio(file, make_mixer, watcher);
+    };
+    return run_on_file_or_folder(paths, mix_file, observer);
+}
+
+}  // namespace leeward::jobs

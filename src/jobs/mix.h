@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "jobs/batch.h"
+
+namespace leeward::jobs {
+
+struct MixOptions {
+    std::string noise;  ///< As NoiseLibrary takes it.
+    double snr_db = 0;  ///< Over each whole track, and all its channels.
+    std::uint64_t seed = 0;
+};
+
+/// In a folder, each file's noise depends only on the seed and the file's name.
+Tally mix(const media::RewritePaths& paths, const MixOptions& options,
+          const media::Observer& observer);
+
+}  // namespace leeward::jobs

@@ -1,0 +1,113 @@
+#include "jobs/noise_library.h"
+
+#include <algorithm>
+#include <cmath>
+#include <regex>
+
+#include "dsp/levels.h"
+#include "media/audio_reader.h"
+#include "media/folder.h"
+#include "noise/wind_synthesiser.h"
+
+namespace leeward::jobs {
+namespace {
+
+using media::Path;
+
+constexpr std::size_t kBabbleTalkers = 8;
+constexpr std::size_t kLongestNoiseSeconds = 600;
+constexpr std::size_t kLongestUtteranceSeconds = 60;
+
+/// The start of a file's loudest channel, at an RMS of 1.
+Clip load_clip(const Path& path, int sample_rate, std::size_t most_seconds) {
+    media::AudioReader reader(path, sample_rate);
+    const ConstMatrixView audio = reader.read(most_seconds * static_cast<std::size_t>(sample_rate));
+    std::span<const float> loudest = audio[0];
+    for (std::size_t channel = 1; channel < audio.rows; ++channel) {
+        loudest = energy(audio[channel]) > energy(loudest) ? audio[channel] : loudest;
+    }
+    if (energy(loudest) == 0) {
+        throw media::FileError(path, "is silent, so it cannot be used as noise");
+    }
+    const auto gain =
+        static_cast<float>(std::sqrt(static_cast<double>(loudest.size()) / energy(loudest)));
+    auto clip = std::make_shared<std::vector<float>>(loudest.size());
+    std::ranges::transform(loudest, clip->begin(), [gain](float x) { return gain * x; });
+    return clip;
+}
+
+/// LibriSpeech names its files SPEAKER-CHAPTER-NUMBER. Other corpora give each speaker a folder.
+std::string speaker_of(const Path& file) {
+    static const std::regex librispeech(R"((\d+)-\d+-\d+)");
+    const std::string stem = file.stem().string();
+    std::smatch match;
+    return std::regex_match(stem, match, librispeech) ? match.str(1) : file.parent_path().string();
+}
+
+}  // namespace
+
+NoiseLibrary::NoiseLibrary(const std::string& name) : name_(name) {
+    if (name.starts_with("babble:") || name.starts_with("talker:")) {
+        talkers_ = name.starts_with("babble:") ? kBabbleTalkers : 1;
+        const Path folder = name.substr(name.find(':') + 1);
+        for (const Path& file : media::list_media(folder)) {
+            const Path path = std::filesystem::canonical(folder / file);
+            speakers_[speaker_of(path)].push_back(path);
+        }
+    } else if (name != "white" && name != "wind") {
+        file_ = name;
+        load_clip(file_, StreamFormat::kLowestRate,
+                  kLongestNoiseSeconds);  // fails once, not for each input
+    }
+}
+
+std::unique_ptr<NoiseSource> NoiseLibrary::make(int sample_rate, std::uint64_t seed,
+                                                const Path& speech) {
+    if (talkers_ > 0) {
+        return make_talkers(sample_rate, seed, speech);
+    }
+    if (name_ == "white") {
+        return std::make_unique<WhiteNoise>(seed);
+    }
+    if (name_ == "wind") {
+        return std::make_unique<WindSynthesiser>(sample_rate, seed);
+    }
+    const std::scoped_lock lock(mutex_);
+    Clip& clip = file_by_rate_[sample_rate];
+    if (!clip) {
+        clip = load_clip(file_, sample_rate, kLongestNoiseSeconds);
+    }
+    return std::make_unique<ClipSequence>([clip](Random& /*random*/) { return clip; }, seed);
+}
+
+std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::uint64_t seed,
+                                                        const Path& speech) const {
+    const Path own = std::filesystem::canonical(speech);
+    const std::string own_speaker = speaker_of(own);
+    std::vector<const Utterances*> others;
+    for (const auto& [speaker, utterances] : speakers_) {
+        if (speaker != own_speaker || speakers_.size() == 1) {
+            others.push_back(&utterances);
+        }
+    }
+    Random random(seed);
+    for (std::size_t i = others.size(); i > 1; --i) {
+        std::swap(others[i - 1], others[random.below(i)]);
+    }
+    std::vector<std::unique_ptr<NoiseSource>> talkers;
+    for (std::size_t i = 0; i < talkers_; ++i) {
+        Utterances utterances = *others[i % others.size()];
+        if (std::erase(utterances, own); utterances.empty()) {
+            throw media::FileError(speech, "is the only speech in " + name_);
+        }
+        const auto next = [utterances, sample_rate](Random& choice) {
+            return load_clip(utterances[choice.below(utterances.size())], sample_rate,
+                             kLongestUtteranceSeconds);
+        };
+        talkers.push_back(
+            std::make_unique<ClipSequence>(next, derive_seed(seed, std::to_string(i))));
+    }
+    return std::make_unique<NoiseSum>(std::move(talkers));
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "media/file_error.h"
+#include "noise/sources.h"
+
+namespace leeward::jobs {
+
+/// Makes the noise that a user names: `white`, `wind`, `babble:FOLDER`, `talker:FOLDER` or a file.
+/// It may be used from several threads.
+class NoiseLibrary {
+public:
+    explicit NoiseLibrary(const std::string& name);
+
+    /// One channel of it. Talkers are other people than the one in `speech`, where the folder has
+    /// any.
+    std::unique_ptr<NoiseSource> make(int sample_rate, std::uint64_t seed,
+                                      const media::Path& speech);
+
+    /// The file that the noise comes from, if it is one.
+    const media::Path& file() const { return file_; }
+
+private:
+    using Utterances = std::vector<media::Path>;
+
+    std::unique_ptr<NoiseSource> make_talkers(int sample_rate, std::uint64_t seed,
+                                              const media::Path& speech) const;
+
+    std::string name_;
+    media::Path file_;
+    std::size_t talkers_ = 0;
+    std::map<std::string, Utterances> speakers_;
+    std::mutex mutex_;
+    std::map<int, Clip> file_by_rate_;
+};
+
+}  // namespace leeward::jobs

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "media/file_error.h"
+
+namespace leeward::media {
+
+/// Every file in a folder and below it, sorted, as paths relative to it. Links are followed.
+/// Nothing within the folders in `except` is listed.
+std::vector<Path> list_files(const Path& folder, const std::vector<Path>& except = {});
+
+/// Whether a file is meant to be audio or video: by its extension, or else by its content.
+bool is_media(const Path& file);
+
+/// Those of `list_files` that are media. Throws if there are none.
+std::vector<Path> list_media(const Path& folder);
+
+}  // namespace leeward::media

@@ -1,0 +1,110 @@
+#include "media/input.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace leeward::media {
+
+Input::Input(Path path)
+    : path_(std::move(path)),
+      is_file_(!is_standard_stream(path_) && std::filesystem::is_regular_file(path_)),
+      io_(open_io(path_, AVIO_FLAG_READ, path_)),
+      size_(is_file_ ? avio_size(io_.get()) : 0) {
+    read_wave_size();
+    AVFormatContext* format = own(avformat_alloc_context()).release();
+    format->pb = io_.get();
+    AVDictionary* options = nullptr;
+    av_dict_set(&options, "protocol_whitelist", "none", 0);  // a playlist can open nothing else
+    av_dict_set(&options, "max_size", "32768", 0);           // bytes in a WAV packet
+    av_dict_set_int(&options, "ignore_length", streamed_wave_ ? 1 : 0, 0);
+    if (wave_) {  // searching every packet for DTS takes longer than cleaning a short clip
+        av_dict_set(&options, "max_probe_packets", "1", 0);
+    }
+    // The name is only a hint at the format.
+    const std::string hint = "input" + path_.extension().string();
+    const int status = avformat_open_input(&format, hint.c_str(), nullptr, &options);
+    av_dict_free(&options);
+    check(status, path_, "cannot be read as audio or video");
+    format_ = own(format);
+    check(avformat_find_stream_info(format, nullptr), path_, "is damaged");
+    for (const AVStream* stream : streams(*format)) {
+        wanted_.insert(stream->index);
+        if (is_audio(*stream)) {
+            audio_.push_back(stream);
+        }
+    }
+    if (audio_.empty()) {
+        throw FileError(path_, "has no audio track");
+    }
+}
+
+/// FFmpeg does not say whether a WAV header's size is true, a pipe's stand-in, or too large.
+void Input::read_wave_size() {
+    constexpr std::int64_t kSoxStandIn = 0x7FFFF000;
+    const bool riff = avio_rl32(io_.get()) == MKTAG('R', 'I', 'F', 'F');
+    const std::int64_t declared = avio_rl32(io_.get());
+    wave_ = riff && avio_rl32(io_.get()) == MKTAG('W', 'A', 'V', 'E');
+    check(static_cast<int>(avio_seek(io_.get(), 0, SEEK_SET)), path_, "cannot be read");
+    if (!wave_ || std::abs(declared + 8 - size_) <= 64) {
+        return;
+    }
+    streamed_wave_ =
+        declared <= 36 || declared >= 0xFFFFFF00 || std::abs(declared - kSoxStandIn) <= 8192;
+    if (is_file_ && !streamed_wave_ && declared > size_) {
+        throw FileError(path_,
+                        fmt::format("is truncated: it has {} of {} bytes", size_, declared + 8));
+    }
+}
+
+void Input::ignore(int stream_index) {
+    wanted_.erase(stream_index);
+    format_->streams[stream_index]->discard = AVDISCARD_ALL;
+}
+
+void Input::keep_only(int stream_index) {
+    for (const AVStream* stream : streams(*format_)) {
+        if (stream->index != stream_index) {
+            ignore(stream->index);
+        }
+    }
+}
+
+Packet Input::read() {
+    Packet packet = own(av_packet_alloc());
+    for (;; av_packet_unref(packet.get())) {
+        take_logged_error();
+        const int status = av_read_frame(format_.get(), packet.get());
+        if (status != AVERROR_EOF && status < 0) {
+            check(status, path_, "is damaged or truncated");
+        }
+        // These two skip what they cannot read, and only log it.
+        if (const std::string logged = take_logged_error();
+            !logged.empty() && is_one_of(*format_->iformat, "matroska,ogg")) {
+            throw FileError(path_, "is damaged or truncated: " + logged);
+        }
+        if (status == AVERROR_EOF) {
+            check(io_->error, path_, "cannot be read");
+            return nullptr;
+        }
+        if (!wanted_.contains(packet->stream_index)) {
+            continue;
+        }
+        if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !streamed_wave_) {
+            throw FileError(path_, "is damaged or truncated: a packet is incomplete");
+        }
+        if (first_audio_position_ < 0 && packet->stream_index == audio_.front()->index) {
+            first_audio_position_ = packet->pos;
+        }
+        return packet;
+    }
+}
+
+double Input::progress() const {
+    return size_ > 0 ? std::min(1.0, static_cast<double>(avio_tell(io_.get())) /
+                                         static_cast<double>(size_))
+                     : 0;
+}
+
+}  // namespace leeward::media

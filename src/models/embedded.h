@@ -1,0 +1,12 @@
+#pragma once
+
+// The files in models/, which the build turns into these functions.
+
+#include <string_view>
+
+namespace leeward::models {
+
+std::string_view net_weights();
+std::string_view wind_dictionary();
+
+}  // namespace leeward::models

@@ -1,0 +1,24 @@
+import pytest
+import soundfile as sf
+from tools import SPEECH, ffmpeg, leeward
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def speech(tmp_path_factory):
+    """Four seconds of a reader: 48 kHz float."""
+    path = tmp_path_factory.mktemp("sources") / "speech.wav"
+    ffmpeg("-i", SPEECH, "-t", 4.01, "-ar", 48000, "-c:a", "pcm_f32le", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def windy(speech):
+    path = speech.with_name("windy.wav")
+    leeward("mix", speech, "--noise", "wind", "--snr", 0, "--seed", 6, "-o", path)
+    assert abs(sf.read(path)[0]).max() < 1
+    return path

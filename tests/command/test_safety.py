@@ -1,0 +1,141 @@
+"""Bad input gets a clear error, and nothing is ever lost."""
+
+import resource
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile as sf
+from tools import LEEWARD, fails, ffmpeg, files_here, leeward
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.aiff", "a.flac", "a.mp3", "a.m4a", "a.mka"])
+def test_a_truncated_file_is_refused_by_name(windy, name):
+    ffmpeg("-i", windy, "-movflags", "+faststart", name)
+    whole = Path(name).read_bytes()
+    Path(name).write_bytes(whole[: len(whole) * 2 // 3])
+    message = fails("clean", name)
+    assert name in message
+    assert "truncated" in message or "damaged" in message
+    assert files_here() == [name]
+
+
+@pytest.mark.parametrize("name", ["a.flac", "a.opus", "a.m4a"])
+def test_damage_in_the_middle_is_refused(windy, name):
+    ffmpeg("-i", windy, name)
+    data = bytearray(Path(name).read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 3000] = np.random.default_rng(0).bytes(3000)
+    Path(name).write_bytes(data)
+    assert f"{name}: is " in fails("clean", name)
+
+
+def test_other_bad_input_is_refused_by_name(windy):
+    sf.write("nan.wav", np.array([0, np.nan, 0]), 16000, "FLOAT")
+    sf.write("slow.wav", np.zeros(100), 4000)
+    ffmpeg("-f", "lavfi", "-i", "testsrc=s=64x64:d=0.2", "mute.mp4")
+    Path("empty.wav").touch()
+    shutil.copy(windy, "other.wav")
+    Path("list.m3u8").write_text("#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\nother.wav\n#EXT-X-ENDLIST\n")
+    Path("list.ffconcat").write_text("ffconcat version 1.0\nfile other.wav\n")
+    before = files_here()
+    causes = {"nan.wav": "NaN", "slow.wav": "4000 Hz", "mute.mp4": "no audio", "missing.wav": "No such file"}
+    for name in (*causes, "empty.wav", "list.m3u8", "list.ffconcat"):
+        message = fails("clean", name, "-o", "out.wav")
+        assert name in message
+        assert causes.get(name, "cannot be read") in message
+    assert files_here() == before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--method none",
+        "--limit -3",
+        "--limit nan",
+        "--threads 0",
+        "--live --method nnsc",
+        "--method net --iterations 5",
+        "--what",
+    ],
+)
+def test_a_wrong_call_exits_with_2(windy, options):
+    assert fails("clean", windy, "-o", "out.wav", *options.split(), status=2)
+    assert files_here() == []
+
+
+def test_nothing_is_overwritten_by_accident(windy):
+    shutil.copy(windy, "in.wav")
+    Path("link.wav").symlink_to("in.wav")
+    Path("out.wav").write_text("earlier")
+    assert "--force" in fails("clean", "in.wav", "-o", "out.wav")
+    for outputs in (
+        ["-o", "in.wav"],
+        ["-o", "link.wav"],
+        ["--removed", "in.wav"],
+        ["-o", "out.wav", "--removed", "./out.wav"],
+    ):
+        assert fails("clean", "in.wav", "--force", *outputs)
+    assert Path("in.wav").read_bytes() == windy.read_bytes()
+    assert Path("out.wav").read_text() == "earlier"
+    leeward("clean", "in.wav", "-o", "out.wav", "--force")
+    assert sf.info("out.wav").frames == sf.info("in.wav").frames
+
+
+@pytest.mark.parametrize("name", ["out.wav", "out.flac"])
+def test_a_failed_write_keeps_the_earlier_output(windy, name):
+    Path(name).write_text("earlier")
+    message = fails(
+        "clean", windy, "-o", name, "-f", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000))
+    )
+    assert f"{name}: cannot be written" in message
+    assert files_here() == [name]
+    assert Path(name).read_text() == "earlier"
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_job_leaves_nothing_that_looks_finished(windy, stop):
+    command = [LEEWARD, "clean", "-", "-o", "out.wav"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as job:
+        job.stdin.write(ffmpeg("-stream_loop", 3, "-i", windy, "-f", "wav", "-"))
+        while not files_here():
+            assert job.poll() is None
+            time.sleep(0.01)
+        job.send_signal(stop)
+    assert job.returncode == -stop
+    assert not Path("out.wav").exists()
+    leeward("clean", windy, "-o", "out.wav")
+    assert files_here() == ["out.wav"]
+
+
+def test_a_folder_keeps_its_tree_goes_on_after_a_failure_and_resumes(windy):
+    Path("card/day 1").mkdir(parents=True)
+    ffmpeg("-i", windy, "card/day 1/a.flac")
+    shutil.copy(windy, "card/b.WAV")
+    Path("card/notes.txt").write_text("notes")
+    Path("card/broken.mp4").write_text("not a film")
+    assert "card/broken.mp4" in fails("clean", "card/")
+    made = [name for name in files_here() if name.startswith("card.clean")]
+    assert made == ["card.clean/b.WAV", "card.clean/day 1/a.flac", "card.clean/notes.txt"]
+    leeward("clean", "card/b.WAV", "-o", "alone.wav")
+    assert Path("card.clean/b.WAV").read_bytes() == Path("alone.wav").read_bytes()
+
+    Path("card/broken.mp4").unlink()
+    Path("card.clean/b.WAV").unlink()
+    Path("card.clean/day 1/a.flac").write_text("finished earlier")
+    leeward("clean", "card")
+    assert Path("card.clean/b.WAV").read_bytes() == Path("alone.wav").read_bytes()
+    assert Path("card.clean/day 1/a.flac").read_text() == "finished earlier"
+
+
+def test_an_output_folder_inside_the_input_is_not_cleaned_again(windy):
+    shutil.copy(windy, "a.wav")
+    for _ in range(2):
+        leeward("clean", ".", "-o", "done", "--removed", "wind/")
+    assert files_here() == ["a.wav", "done/a.wav", "wind/a.wav"]
+    assert "never overwritten" in fails("clean", ".", "-o", Path.cwd(), "--force")

@@ -1,0 +1,1 @@
+"""The recipe for the weights of `leeward clean --method net`."""

@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+find_package(Eigen3 REQUIRED)
+pkg_check_modules(Candidates REQUIRED IMPORTED_TARGET fftw3f openblas)
+
+add_executable(bench_libraries libraries.cpp)
+target_link_libraries(bench_libraries PRIVATE leeward_core benchmark::benchmark_main Eigen3::Eigen
+  PkgConfig::Candidates PkgConfig::FFmpeg PkgConfig::KissFFT)

@@ -1,0 +1,1 @@
+"""Leeward beside its peers."""

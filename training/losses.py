@@ -6,7 +6,7 @@ from torch import Tensor
 from training.network import BINS, HOP, power, synthesise
 from training.signals import RATE
 
-WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.55, 0.45, 14.0
+WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.66, 0.34, 10.0
 CALM_WEIGHT = 0.3  # a calm example has 50 dB to gain, and would otherwise outweigh the rest
 SEGMENT_FRAMES = 19  # 380 ms
 

@@ -14,6 +14,7 @@ from torch import Tensor
 from training import corpus, weights
 from training.losses import Objective
 from training.mixtures import Mixer
+from training.muon import Muon
 from training.network import HOP, Network, analyse
 
 # A step sums these (examples, frames) shards, one a thread. The long one teaches the LSTMs to last.
@@ -21,12 +22,14 @@ SHARDS = ((10, 120), (5, 240))
 LIVE_WEIGHT = 0.4
 PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 100, 0.6
 STEPS_PER_CHECKPOINT = 250
+# Without these instructions bfloat16 is far slower than float32.
+DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
 def losses(network: Network, mixer: Mixer, seed: Sequence[int], examples: int) -> Tensor:
     """Live, then with look-ahead."""
     noisy, wanted = (analyse(torch.from_numpy(audio)) for audio in mixer.batch(seed, examples))
-    with torch.autocast("cpu", torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=DTYPE == torch.bfloat16):
         estimates = network(noisy)
     return torch.stack(list(map(Objective(noisy, wanted), estimates)))
 
@@ -42,7 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for pools and checkpoints")
     parser.add_argument("--renderer", type=Path, default=Path("build/render_wind"))
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"))
-    parser.add_argument("--steps", type=int, default=18000)
+    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--leave-out", choices=corpus.MICROPHONES, help="validate on it, and never train on it")
     return parser.parse_args()
@@ -58,10 +62,10 @@ def main() -> None:
 
     torch.set_num_threads(1)
     torch.manual_seed(arguments.seed)
-    network = Network()
+    network = weights.load(arguments.start) if arguments.start else Network()
     parameters = list(network.parameters())
     optimisers = (
-        torch.optim.Muon([p for p in parameters if p.dim() == 2], weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        Muon([p for p in parameters if p.dim() == 2], weight_decay=0.03, dtype=DTYPE),
         torch.optim.AdamW([p for p in parameters if p.dim() == 1], weight_decay=0, fused=True),
     )
     stateful = (network, *optimisers)

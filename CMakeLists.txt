@@ -15,7 +15,9 @@ option(LEEWARD_BENCHMARKS "Build the kernel benchmarks" OFF)
 
 find_package(PkgConfig REQUIRED)
 find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
@@ -72,14 +74,53 @@ target_link_libraries(leeward_core
   PUBLIC TBB::tbb fmt::fmt
   PRIVATE PkgConfig::Highway PkgConfig::KissFFT nlohmann_json::nlohmann_json)
 
+# Recognition, voting and scoring. It knows no file either.
+add_library(leeward_speech STATIC
+  src/asr/conditions.cpp
+  src/asr/decoder.cpp
+  src/asr/ensemble.cpp
+  src/asr/estimation.cpp
+  src/asr/features.cpp
+  src/asr/filterbank.cpp
+  src/asr/grammar.cpp
+  src/asr/lexicon.cpp
+  src/asr/masking.cpp
+  src/asr/mixture.cpp
+  src/asr/model.cpp
+  src/asr/ngram.cpp
+  src/asr/pieces.cpp
+  src/asr/projection.cpp
+  src/asr/recogniser.cpp
+  src/asr/scorer.cpp
+  src/asr/search_graph.cpp
+  src/asr/trainer.cpp
+  src/asr/training_set.cpp
+  src/asr/tying.cpp
+  src/transcript/alignment.cpp
+  src/transcript/formats.cpp
+  src/transcript/rover.cpp
+  src/transcript/scoring.cpp
+  src/transcript/text.cpp
+  src/transcript/timit.cpp
+  src/transcript/transcript.cpp)
+target_link_libraries(leeward_speech PUBLIC leeward_core
+  PRIVATE Eigen3::Eigen ICU::uc nlohmann_json::nlohmann_json)
+
 # Files and folders.
 add_library(leeward_files STATIC
   src/jobs/batch.cpp
   src/jobs/clean.cpp
   src/jobs/compare.cpp
+  src/jobs/corpus.cpp
   src/jobs/dictionaries.cpp
+  src/jobs/hypotheses.cpp
+  src/jobs/kaldi_layout.cpp
   src/jobs/mix.cpp
   src/jobs/noise_library.cpp
+  src/jobs/recognize.cpp
+  src/jobs/text_files.cpp
+  src/jobs/train.cpp
+  src/jobs/utterances.cpp
   src/media/audio_reader.cpp
   src/media/decoder.cpp
   src/media/encoder.cpp
@@ -90,20 +131,26 @@ add_library(leeward_files STATIC
   src/media/muxed_output.cpp
   src/media/pending_file.cpp
   src/media/rewrite.cpp
+  src/media/scratch_file.cpp
   src/media/spliced_output.cpp
   src/media/whole_file.cpp)
-target_link_libraries(leeward_files PUBLIC leeward_core PRIVATE PkgConfig::FFmpeg)
+target_link_libraries(leeward_files PUBLIC leeward_speech PRIVATE PkgConfig::FFmpeg)
 
-add_executable(leeward cli/arguments.cpp cli/main.cpp cli/scores_text.cpp cli/terminal.cpp)
+add_executable(leeward cli/arguments.cpp cli/main.cpp cli/scores_text.cpp
+  cli/speech_arguments.cpp cli/terminal.cpp cli/wind_arguments.cpp)
 target_include_directories(leeward PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(leeward PRIVATE LEEWARD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(leeward PRIVATE leeward_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing runs once, and optimising it takes longer than building the rest of the command.
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(cli/arguments.cpp cli/speech_arguments.cpp cli/wind_arguments.cpp
+  src/jobs/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
 install(TARGETS leeward)
 
 add_executable(render_wind EXCLUDE_FROM_ALL training/render_wind.cpp)
 target_link_libraries(render_wind PRIVATE leeward_core CLI11::CLI11)
+
+add_executable(bench_features EXCLUDE_FROM_ALL bench/features.cpp)
+target_link_libraries(bench_features PRIVATE leeward_files)
 
 if(LEEWARD_TESTS)
   enable_testing()

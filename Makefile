@@ -1,12 +1,12 @@
 # Shortcuts over CMake. Each installs the Debian packages that it lacks.
 
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
-	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev \
-	nlohmann-json3-dev libgtest-dev
-TEST_PACKAGES := ffmpeg sox pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
+	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
+	libeigen3-dev nlohmann-json3-dev libgtest-dev
+TEST_PACKAGES := ffmpeg sox sctk pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
 	python3-soundfile
 SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
-BENCH_PACKAGES := libbenchmark-dev libeigen3-dev libfftw3-dev libopenblas-dev
+BENCH_PACKAGES := libbenchmark-dev libfftw3-dev libopenblas-dev
 
 # Debian's Python, which sees Debian's packages.
 PYTHON ?= /usr/bin/python3
@@ -17,7 +17,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 override IN := $(value IN)
 export IN
 
-.PHONY: build demo test lint bench weights configure
+.PHONY: build demo test lint bench bench-recognition bench-libraries weights configure
 
 build: configure
 	cmake --build --preset release --target leeward
@@ -41,6 +41,18 @@ lint: build/venv/lint/.done
 
 bench: build build/venv/bench/.done
 	$(ONE_THREAD) build/venv/bench/bin/python -m bench.wind $(SHARED) $(ARGS)
+
+bench-recognition: build build/venv/bench/.done
+	@scripts/need time
+	cmake --build --preset release --target bench_features
+	test -d build/venv/kaldi || micromamba create -y -p build/venv/kaldi -c conda-forge 'kaldi=5.5.*=cpu*'
+	$(ONE_THREAD) build/venv/bench/bin/python -m bench.recognition $(SHARED) $(ARGS)
+
+bench-libraries:
+	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES)
+	cmake --preset release -DLEEWARD_BENCHMARKS=ON
+	cmake --build --preset release --target bench_libraries
+	$(ONE_THREAD) build/bench_libraries
 
 weights: build
 	@scripts/need $(SYNTH_PACKAGES) git

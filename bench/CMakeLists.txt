@@ -1,5 +1,4 @@
 find_package(benchmark REQUIRED)
-find_package(Eigen3 REQUIRED)
 pkg_check_modules(Candidates REQUIRED IMPORTED_TARGET fftw3f openblas)
 
 add_executable(bench_libraries libraries.cpp)

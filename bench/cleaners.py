@@ -2,7 +2,6 @@
 
 import ctypes
 import importlib.metadata
-import subprocess
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,15 +12,11 @@ import numpy as np
 import soundfile as sf
 from scipy import signal
 
+from bench.common import LEEWARD, run
 from training.signals import Samples
 
-LEEWARD = Path(__file__).parents[1] / "build/leeward"
 PEER_RATE, PEER_FRAME = 48000, 480
-Cleaner = Callable[[Path, Path], None]
-
-
-def run(*command: object) -> None:
-    subprocess.run([str(part) for part in command], check=True)
+Cleaner = Callable[[Path, Path], object]
 
 
 def leeward(*options: object, threads: int = 1) -> Cleaner:

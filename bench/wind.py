@@ -3,8 +3,6 @@
 import argparse
 import importlib
 import sys
-import time
-from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
 
@@ -12,7 +10,8 @@ import numpy as np
 import soundfile as sf
 
 from bench import extra_cases
-from bench.cleaners import LEEWARD, METHODS, PEERS, Cleaner, leeward, on_samples, run
+from bench.cleaners import METHODS, PEERS, Cleaner, leeward, on_samples
+from bench.common import LEEWARD, run, seconds, table
 from training.signals import RATE, load
 
 WORK = Path("build/bench")
@@ -20,18 +19,9 @@ OUTPUT = WORK / "out.wav"
 REPEATS = 3
 
 
-def print_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> None:
-    names = list(header)
-    for row in (names, ["---"] * len(names), *rows):
-        print("|", " | ".join(row), "|")
-    print(flush=True)
-
-
 def seconds_to_clean(cleaner: Cleaner, source: Path) -> float:
     OUTPUT.unlink(missing_ok=True)
-    started = time.perf_counter()
-    cleaner(source, OUTPUT)
-    return time.perf_counter() - started
+    return seconds(cleaner, source, OUTPUT)
 
 
 def best_seconds(cleaner: Cleaner, source: Path) -> float:
@@ -62,30 +52,28 @@ def quality(cleaners: dict[str, Cleaner], windset: ModuleType, data: Path) -> No
         others = (scores["clipped"]["si_sdr"], scores["scene"]["si_sdr"], scores["calm"]["snr"])
         rows.append([name, speech, *(f"{value:.1f}" for value in others)])
         extras[name] = extra_cases.score(WORK / "extra", clean_all(name, cleaner, WORK / "extra"))
-    print_table(["", "speech", "clipped", "scene", "calm"], rows)
-    print_table(
-        ["", *next(iter(extras.values()))],
-        ([name, *(f"{v:.1f}" for v in row.values())] for name, row in extras.items()),
-    )
+    print(table(["", "speech", "clipped", "scene", "calm"], rows))
+    rows = [[name, *(f"{v:.1f}" for v in row.values())] for name, row in extras.items()]
+    print(table(["", *next(iter(extras.values()))], rows), flush=True)
 
 
 def speed(cleaners: dict[str, Cleaner], data: Path) -> None:
     """On full-band speech in synthetic wind, which nothing was tuned to."""
     speech = np.concatenate([sf.read(path)[0] for path in sorted((data / "fullband").iterdir())])
 
-    def times_real_time(cleaner: Cleaner, seconds: int) -> str:
-        source = WORK / f"windy-{seconds}.wav"
+    def times_real_time(cleaner: Cleaner, length: int) -> str:
+        source = WORK / f"windy-{length}.wav"
         if not source.exists():
-            sf.write(WORK / "calm.wav", np.resize(speech, seconds * 48000) / 8, 48000, "PCM_16")
+            sf.write(WORK / "calm.wav", np.resize(speech, length * 48000) / 8, 48000, "PCM_16")
             run(LEEWARD, "mix", WORK / "calm.wav", "--noise", "wind", "--snr", 0, "--seed", 6, "-o", source)
-        return f"{seconds / best_seconds(cleaner, source):.0f}"
+        return f"{length / best_seconds(cleaner, source):.0f}"
 
     rows = []
     for name, cleaner in cleaners.items():
         if name != "untouched":
             two = times_real_time(leeward(*METHODS[name], threads=2), 300) if name in METHODS else ""
             rows.append([name, times_real_time(cleaner, 5), times_real_time(cleaner, 300), two])
-    print_table(["", "5 s, one core", "5 min, one core", "5 min, two cores"], rows)
+    print(table(["", "5 s, one core", "5 min, one core", "5 min, two cores"], rows), flush=True)
 
 
 def against_numpy(reference: ModuleType, windset: ModuleType, data: Path) -> None:
@@ -102,15 +90,15 @@ def against_numpy(reference: ModuleType, windset: ModuleType, data: Path) -> Non
     readers = [load(min(reader.rglob("*.flac")))[: 7 * RATE] for reader in sorted((data / "dev/speech").iterdir())[:8]]
     rows = []
     for name, cleaner in cleaners.items():
-        rng, seconds, snrs = np.random.default_rng(0), 0.0, np.zeros(3)
+        rng, spent, snrs = np.random.default_rng(0), 0.0, np.zeros(3)
         for wanted in readers:
             wind = windset.excerpt(unknown, len(wanted), rng)
             for i, snr in enumerate((0, 3, 6)):
                 sf.write(WORK / "in.wav", wanted + wind * wanted.std() / wind.std() * 10 ** (-snr / 20), RATE, "FLOAT")
-                seconds += seconds_to_clean(cleaner, WORK / "in.wav")
+                spent += seconds_to_clean(cleaner, WORK / "in.wav")
                 snrs[i] += windset.ratio_db(wanted, load(OUTPUT) - wanted) / len(readers)
-        rows.append([name, *(f"{snr:.2f}" for snr in snrs), f"{3 * sum(map(len, readers)) / RATE / seconds:.1f}"])
-    print_table(["", "from 0 dB", "from 3 dB", "from 6 dB", "times real time"], rows)
+        rows.append([name, *(f"{snr:.2f}" for snr in snrs), f"{3 * sum(map(len, readers)) / RATE / spent:.1f}"])
+    print(table(["", "from 0 dB", "from 3 dB", "from 6 dB", "times real time"], rows))
 
 
 def main() -> None:

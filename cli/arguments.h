@@ -3,7 +3,10 @@
 #include <variant>
 
 #include "jobs/dictionaries.h"
+#include "jobs/hypotheses.h"
 #include "jobs/mix.h"
+#include "jobs/recognize.h"
+#include "jobs/train.h"
 #include "wind/cleaner.h"
 #include "wind/methods.h"
 
@@ -30,13 +33,20 @@ struct Compare {
     bool json = false;
 };
 
+struct Score {
+    jobs::ScoreJob job;
+    bool json = false;
+};
+
 /// Help or an error has been printed, and nothing is left to do.
 struct Exit {
     int status = 0;
 };
 
 struct Call {
-    std::variant<Exit, Clean, jobs::LearnJob, Mix, Compare> command;
+    std::variant<Exit, Clean, jobs::LearnJob, Mix, Compare, jobs::TrainJob, jobs::RecognizeJob,
+                 jobs::AlignJob, jobs::RoverJob, Score>
+        command;
     int threads = 0;  ///< 0 for all.
 };
 

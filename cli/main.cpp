@@ -20,7 +20,7 @@ namespace {
 void refuse_terminal(const media::Path& output) {
     if (media::is_standard_stream(output) && isatty(STDOUT_FILENO) != 0) {
         throw std::invalid_argument(
-            "audio is not written to a terminal; give -o FILE, or redirect the output");
+            "this is not written to a terminal; give -o FILE, or redirect the output");
     }
 }
 
@@ -66,6 +66,30 @@ int run(const Compare& compare, Terminal& terminal) {
     terminal.clear_progress();
     fmt::print("{}", compare.json ? scores_as_json(report) : scores_as_table(report));
     return conclude({.done = report.files.size(), .failed = report.failed}, terminal);
+}
+
+int run(const jobs::TrainJob& job, Terminal& terminal) {
+    refuse_terminal(job.output);
+    return conclude(jobs::train(job, terminal.observer()), terminal);
+}
+
+int run(const jobs::RecognizeJob& job, Terminal& terminal) {
+    return conclude(jobs::recognize(job, terminal.observer()), terminal);
+}
+
+int run(const jobs::AlignJob& job, Terminal& terminal) {
+    return conclude(jobs::align(job, terminal.observer()), terminal);
+}
+
+int run(const jobs::RoverJob& job, Terminal& terminal) {
+    jobs::vote(job, terminal.observer());
+    return 0;
+}
+
+int run(const Score& score, Terminal& terminal) {
+    const ScoreReport report = jobs::score(score.job, terminal.observer());
+    fmt::print("{}", score.json ? scores_as_json(report) : scores_as_table(report));
+    return 0;
 }
 
 int run_call(const Call& call, Terminal& terminal) {

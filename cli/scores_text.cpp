@@ -5,6 +5,15 @@
 #include <nlohmann/json.hpp>
 
 namespace leeward::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string printed(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace
 
 std::string scores_as_table(const jobs::ComparisonReport& report) {
     const auto row = [](const Scores& scores, const std::string& name) {
@@ -22,7 +31,6 @@ std::string scores_as_table(const jobs::ComparisonReport& report) {
 }
 
 std::string scores_as_json(const jobs::ComparisonReport& report) {
-    using Json = nlohmann::ordered_json;
     const auto object = [](const Scores& scores) {
         return Json{{"snr", scores.snr},
                     {"segmental_snr", scores.segmental_snr},
@@ -32,7 +40,35 @@ std::string scores_as_json(const jobs::ComparisonReport& report) {
     for (const jobs::FileScores& file : report.files) {
         json["files"].emplace_back(object(file.scores))["name"] = file.name;
     }
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return printed(json);
+}
+
+std::string scores_as_table(const ScoreReport& report) {
+    const ErrorCounts& total = report.total;
+    const std::optional<double> accuracy = total.accuracy();
+    return fmt::format(
+        "   words  substitutions  deletions  insertions  accuracy %\n{:8} {:14} {:10} {:11} "
+        "{:>11}\n",
+        total.words, total.substitutions, total.deletions, total.insertions,
+        accuracy ? fmt::format("{:.2f}", *accuracy) : "-");
+}
+
+std::string scores_as_json(const ScoreReport& report) {
+    const auto object = [](const ErrorCounts& counts) {
+        return Json{{"words", counts.words},
+                    {"substitutions", counts.substitutions},
+                    {"deletions", counts.deletions},
+                    {"insertions", counts.insertions},
+                    {"accuracy", counts.accuracy() ? Json(*counts.accuracy()) : Json()}};
+    };
+    Json json = object(report.total);
+    json["missing"] = report.missing.size();
+    json["unknown"] = report.unknown.size();
+    Json& utterances = json["utterances"] = Json::array();
+    for (const auto& [id, counts] : report.utterances) {
+        utterances.emplace_back(object(counts))["id"] = id;
+    }
+    return printed(json);
 }
 
 }  // namespace leeward::cli

@@ -3,10 +3,14 @@
 #include <string>
 
 #include "jobs/compare.h"
+#include "transcript/scoring.h"
 
 namespace leeward::cli {
 
 std::string scores_as_table(const jobs::ComparisonReport& report);
 std::string scores_as_json(const jobs::ComparisonReport& report);
+
+std::string scores_as_table(const ScoreReport& report);
+std::string scores_as_json(const ScoreReport& report);
 
 }  // namespace leeward::cli

@@ -29,7 +29,7 @@ DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else t
 def losses(network: Network, mixer: Mixer, seed: Sequence[int], examples: int) -> Tensor:
     """Live, then with look-ahead."""
     noisy, wanted = (analyse(torch.from_numpy(audio)) for audio in mixer.batch(seed, examples))
-    with torch.autocast("cpu", torch.bfloat16, enabled=DTYPE == torch.bfloat16):
+    with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == DTYPE):
         estimates = network(noisy)
     return torch.stack(list(map(Objective(noisy, wanted), estimates)))
 

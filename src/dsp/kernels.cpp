@@ -1,5 +1,7 @@
 #include "dsp/kernels.h"
 
+#include <numbers>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "dsp/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -71,6 +73,50 @@ void raise(std::span<float> x, float scale, float exponent) {
     });
 }
 
+void logarithm(std::span<float> x) {
+    for_each_vector(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
+        hn::StoreU(hn::Log(tag, hn::LoadU(tag, &x[i])), tag, &x[i]);
+    });
+}
+
+/// exp(x) for x <= 0, within 1e-4 of itself, in a third of hn::Exp's steps. It is 2^n 2^f, with n
+/// whole and a cubic for f in [-1/2, 1/2]. It stops at exp(-40), clear of the slow denormals.
+template <class Tag, class V>
+HWY_INLINE V quick_exp(Tag tag, V x) {
+    const V power = hn::Max(x, hn::Set(tag, -40)) * hn::Set(tag, std::numbers::log2e_v<float>);
+    const auto whole = hn::NearestInt(power);
+    const V f = power - hn::ConvertTo(tag, whole);
+    V cubic = hn::MulAdd(f, hn::Set(tag, 0.05517167F), hn::Set(tag, 0.24261112F));
+    cubic =
+        hn::MulAdd(hn::MulAdd(cubic, f, hn::Set(tag, 0.69326099F)), f, hn::Set(tag, 0.99992807F));
+    return hn::BitCast(tag,
+                       hn::BitCast(hn::RebindToSigned<Tag>(), cubic) + hn::ShiftLeft<23>(whole));
+}
+
+void log_sum_exp(ConstMatrixView x, std::span<float> out) {
+    for_each_vector(x.columns, [&](auto tag, std::size_t i) HWY_ATTR {
+        auto highest = hn::LoadU(tag, &x[0][i]);
+        for (std::size_t row = 1; row < x.rows; ++row) {
+            highest = hn::Max(highest, hn::LoadU(tag, &x[row][i]));
+        }
+        auto sum = hn::Zero(tag);
+        for (std::size_t row = 0; row < x.rows; ++row) {
+            sum += quick_exp(tag, hn::LoadU(tag, &x[row][i]) - highest);
+        }
+        hn::StoreU(highest + hn::Log(tag, sum), tag, &out[i]);
+    });
+}
+
+void softmax(MatrixView x, std::span<float> log_sum) {
+    log_sum_exp(x, log_sum);
+    for (std::size_t row = 0; row < x.rows; ++row) {
+        for_each_vector(x.columns, [&](auto tag, std::size_t i) HWY_ATTR {
+            const auto relative = hn::LoadU(tag, &x[row][i]) - hn::LoadU(tag, &log_sum[i]);
+            hn::StoreU(quick_exp(tag, relative), tag, &x[row][i]);
+        });
+    }
+}
+
 double multiplicative_update(MatrixView h, ConstMatrixView data, ConstMatrixView model,
                              std::span<const float> penalty) {
     double total = 0;
@@ -125,6 +171,9 @@ namespace leeward::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(squared_magnitudes);
 HWY_EXPORT(raise);
+HWY_EXPORT(logarithm);
+HWY_EXPORT(log_sum_exp);
+HWY_EXPORT(softmax);
 HWY_EXPORT(multiplicative_update);
 HWY_EXPORT(normalised_update);
 
@@ -144,6 +193,14 @@ void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float>
 void raise(std::span<float> x, float scale, float exponent) {
     HWY_DYNAMIC_DISPATCH(raise)(x, scale, exponent);
 }
+
+void logarithm(std::span<float> x) { HWY_DYNAMIC_DISPATCH(logarithm)(x); }
+
+void log_sum_exp(ConstMatrixView x, std::span<float> out) {
+    HWY_DYNAMIC_DISPATCH(log_sum_exp)(x, out);
+}
+
+void softmax(MatrixView x, std::span<float> log_sum) { HWY_DYNAMIC_DISPATCH(softmax)(x, log_sum); }
 
 double multiplicative_update(MatrixView h, ConstMatrixView data, ConstMatrixView model,
                              std::span<const float> penalty) {

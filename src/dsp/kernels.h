@@ -23,6 +23,15 @@ void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float>
 /// x = (scale x)^exponent, for x >= 0 and a positive exponent.
 void raise(std::span<float> x, float scale, float exponent);
 
+/// x = log(x)
+void logarithm(std::span<float> x);
+
+/// out = log(sum(exp(x))) down each column, within 1e-4.
+void log_sum_exp(ConstMatrixView x, std::span<float> out);
+
+/// x = exp(x) / sum(exp(x)) down each column. `log_sum` gets what log_sum_exp would give.
+void softmax(MatrixView x, std::span<float> log_sum);
+
 /// Factors stay at or above this: zero is a fixed point of their updates, and denormals are slow.
 constexpr float kFactorFloor = 1e-9F;
 

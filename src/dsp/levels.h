@@ -14,6 +14,12 @@ inline double dot(std::span<const float> a, std::span<const float> b) {
                                  std::multiplies<double>());
 }
 
+/// 0 for no values.
+inline double mean(std::span<const float> x) {
+    return std::reduce(x.begin(), x.end(), 0.0, std::plus<double>()) /
+           static_cast<double>(std::max<std::size_t>(x.size(), 1));
+}
+
 inline double energy(std::span<const float> x) { return dot(x, x); }
 
 inline double energy(ConstMatrixView x) {

@@ -82,13 +82,21 @@ using Matrix = Array<float>;
 using MatrixView = View<float>;
 using ConstMatrixView = View<const float>;
 
-inline Matrix transpose(ConstMatrixView matrix) {
-    Matrix result(matrix.columns, matrix.rows);
-    for (std::size_t row = 0; row < matrix.rows; ++row) {
-        for (std::size_t column = 0; column < matrix.columns; ++column) {
-            result[column][row] = matrix[row][column];
+inline ConstMatrixView as_row(std::span<const float> values) {
+    return {values.data(), 1, values.size(), values.size()};
+}
+
+inline void transpose(ConstMatrixView from, MatrixView to) {
+    for (std::size_t row = 0; row < from.rows; ++row) {
+        for (std::size_t column = 0; column < from.columns; ++column) {
+            to[column][row] = from[row][column];
         }
     }
+}
+
+inline Matrix transpose(ConstMatrixView matrix) {
+    Matrix result(matrix.columns, matrix.rows);
+    transpose(matrix, result.view());
     return result;
 }
 

@@ -217,12 +217,6 @@ void sigmoid(std::span<float> x) {
     });
 }
 
-void logarithm(std::span<float> x) {
-    for_each_vector(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
-        hn::StoreU(hn::Log(tag, hn::LoadU(tag, &x[i])), tag, &x[i]);
-    });
-}
-
 }  // namespace leeward::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -238,7 +232,6 @@ HWY_EXPORT(lstm_step);
 HWY_EXPORT(gate_by_silu);
 HWY_EXPORT(add_silu);
 HWY_EXPORT(sigmoid);
-HWY_EXPORT(logarithm);
 
 Dense::Dense(ConstMatrixView weights, std::span<const float> biases)
     : pairs((weights.columns + 1) / 2, (weights.rows + 15) / 16 * 16),
@@ -278,8 +271,6 @@ void gate_by_silu(ConstMatrixView gate, MatrixView value) {
 void add_silu(ConstMatrixView x, MatrixView sum) { HWY_DYNAMIC_DISPATCH(add_silu)(x, sum); }
 
 void sigmoid(std::span<float> x) { HWY_DYNAMIC_DISPATCH(sigmoid)(x); }
-
-void logarithm(std::span<float> x) { HWY_DYNAMIC_DISPATCH(logarithm)(x); }
 
 }  // namespace leeward::kernels
 #endif

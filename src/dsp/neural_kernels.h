@@ -51,7 +51,4 @@ void add_silu(ConstMatrixView x, MatrixView sum);
 /// x = 1 / (1 + exp(-x)), with its full relative precision near 0.
 void sigmoid(std::span<float> x);
 
-/// x = log(x)
-void logarithm(std::span<float> x);
-
 }  // namespace leeward::kernels

@@ -99,11 +99,14 @@ template <std::size_t kVectors, class Tag, class Product>
 HWY_NOINLINE void product_columns(Tag tag, const Product product, std::size_t rows,
                                   std::size_t column) {
     std::size_t row = 0;
-    for (; row + 6 <= rows && row + 8 != rows; row += 6) {
+    for (; row + 6 <= rows && row + 8 != rows && row + 7 != rows; row += 6) {
         product_tile<6, kVectors>(tag, product, row, column);
     }
     for (; row + 4 <= rows; row += 4) {
         product_tile<4, kVectors>(tag, product, row, column);
+    }
+    for (; row + 3 <= rows; row += 3) {
+        product_tile<3, kVectors>(tag, product, row, column);
     }
     for (; row < rows; ++row) {
         product_tile<1, kVectors>(tag, product, row, column);

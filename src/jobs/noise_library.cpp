@@ -1,10 +1,9 @@
 #include "jobs/noise_library.h"
 
 #include <algorithm>
-#include <cmath>
-#include <regex>
 
 #include "dsp/levels.h"
+#include "jobs/corpus.h"
 #include "media/audio_reader.h"
 #include "media/folder.h"
 #include "noise/wind_synthesiser.h"
@@ -14,11 +13,11 @@ namespace {
 
 using media::Path;
 
-constexpr std::size_t kBabbleTalkers = 8;
 constexpr std::size_t kLongestNoiseSeconds = 600;
 constexpr std::size_t kLongestUtteranceSeconds = 60;
 
-/// The start of a file's loudest channel, at an RMS of 1.
+}  // namespace
+
 Clip load_clip(const Path& path, int sample_rate, std::size_t most_seconds) {
     media::AudioReader reader(path, sample_rate);
     const ConstMatrixView audio = reader.read(most_seconds * static_cast<std::size_t>(sample_rate));
@@ -29,26 +28,11 @@ Clip load_clip(const Path& path, int sample_rate, std::size_t most_seconds) {
     if (energy(loudest) == 0) {
         throw media::FileError(path, "is silent, so it cannot be used as noise");
     }
-    const auto gain =
-        static_cast<float>(std::sqrt(static_cast<double>(loudest.size()) / energy(loudest)));
-    auto clip = std::make_shared<std::vector<float>>(loudest.size());
-    std::ranges::transform(loudest, clip->begin(), [gain](float x) { return gain * x; });
-    return clip;
+    return levelled_clip(loudest);
 }
-
-/// LibriSpeech names its files SPEAKER-CHAPTER-NUMBER. Other corpora give each speaker a folder.
-std::string speaker_of(const Path& file) {
-    static const std::regex librispeech(R"((\d+)-\d+-\d+)");
-    const std::string stem = file.stem().string();
-    std::smatch match;
-    return std::regex_match(stem, match, librispeech) ? match.str(1) : file.parent_path().string();
-}
-
-}  // namespace
 
 NoiseLibrary::NoiseLibrary(const std::string& name) : name_(name) {
     if (name.starts_with("babble:") || name.starts_with("talker:")) {
-        talkers_ = name.starts_with("babble:") ? kBabbleTalkers : 1;
         const Path folder = name.substr(name.find(':') + 1);
         for (const Path& file : media::list_media(folder)) {
             const Path path = std::filesystem::canonical(folder / file);
@@ -63,7 +47,7 @@ NoiseLibrary::NoiseLibrary(const std::string& name) : name_(name) {
 
 std::unique_ptr<NoiseSource> NoiseLibrary::make(int sample_rate, std::uint64_t seed,
                                                 const Path& speech) {
-    if (talkers_ > 0) {
+    if (!speakers_.empty()) {
         return make_talkers(sample_rate, seed, speech);
     }
     if (name_ == "white") {
@@ -77,7 +61,7 @@ std::unique_ptr<NoiseSource> NoiseLibrary::make(int sample_rate, std::uint64_t s
     if (!clip) {
         clip = load_clip(file_, sample_rate, kLongestNoiseSeconds);
     }
-    return std::make_unique<ClipSequence>([clip](Random& /*random*/) { return clip; }, seed);
+    return looped(clip, seed);
 }
 
 std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::uint64_t seed,
@@ -94,9 +78,9 @@ std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::ui
     for (std::size_t i = others.size(); i > 1; --i) {
         std::swap(others[i - 1], others[random.below(i)]);
     }
-    std::vector<std::unique_ptr<NoiseSource>> talkers;
-    for (std::size_t i = 0; i < talkers_; ++i) {
-        Utterances utterances = *others[i % others.size()];
+    std::size_t taken = 0;
+    const Talkers talkers = [&](std::uint64_t own_seed) {
+        Utterances utterances = *others[taken++ % others.size()];
         if (std::erase(utterances, own); utterances.empty()) {
             throw media::FileError(speech, "is the only speech in " + name_);
         }
@@ -104,10 +88,9 @@ std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::ui
             return load_clip(utterances[choice.below(utterances.size())], sample_rate,
                              kLongestUtteranceSeconds);
         };
-        talkers.push_back(
-            std::make_unique<ClipSequence>(next, derive_seed(seed, std::to_string(i))));
-    }
-    return std::make_unique<NoiseSum>(std::move(talkers));
+        return std::make_unique<ClipSequence>(next, own_seed);
+    };
+    return name_.starts_with("babble:") ? babble(talkers, seed) : talkers(derive_seed(seed, "0"));
 }
 
 }  // namespace leeward::jobs

@@ -11,6 +11,9 @@
 
 namespace leeward::jobs {
 
+/// The start of a file's loudest channel, at an RMS of 1. Throws if it is silent.
+Clip load_clip(const media::Path& path, int sample_rate, std::size_t most_seconds);
+
 /// Makes the noise that a user names: `white`, `wind`, `babble:FOLDER`, `talker:FOLDER` or a file.
 /// It may be used from several threads.
 class NoiseLibrary {
@@ -33,7 +36,6 @@ private:
 
     std::string name_;
     media::Path file_;
-    std::size_t talkers_ = 0;
     std::map<std::string, Utterances> speakers_;
     std::mutex mutex_;
     std::map<int, Clip> file_by_rate_;

@@ -5,7 +5,20 @@
 #include <algorithm>
 #include <utility>
 
+extern "C" {
+#include <libavutil/opt.h>
+}
+
 namespace leeward::media {
+namespace {
+
+constexpr int kWavePacketBytes = 32768;
+
+void set_wave_packet_bytes(AVFormatContext& format, int bytes) {
+    av_opt_set_int(&format, "max_size", bytes, AV_OPT_SEARCH_CHILDREN);
+}
+
+}  // namespace
 
 Input::Input(Path path)
     : path_(std::move(path)),
@@ -17,7 +30,6 @@ Input::Input(Path path)
     format->pb = io_.get();
     AVDictionary* options = nullptr;
     av_dict_set(&options, "protocol_whitelist", "none", 0);  // a playlist can open nothing else
-    av_dict_set(&options, "max_size", "32768", 0);           // bytes in a WAV packet
     av_dict_set_int(&options, "ignore_length", streamed_wave_ ? 1 : 0, 0);
     if (wave_) {  // searching every packet for DTS takes longer than cleaning a short clip
         av_dict_set(&options, "max_probe_packets", "1", 0);
@@ -28,7 +40,16 @@ Input::Input(Path path)
     av_dict_free(&options);
     check(status, path_, "cannot be read as audio or video");
     format_ = own(format);
+    if (wave_ && format->nb_streams > 0 &&
+        format->streams[0]->codecpar->ch_layout.nb_channels == 2) {
+        set_wave_packet_bytes(*format, kWavePacketBytes);
+    } else if (wave_) {  // DTS hides only in stereo, and the search takes 1 ms in a whole packet
+        set_wave_packet_bytes(*format, 1024);
+    }
     check(avformat_find_stream_info(format, nullptr), path_, "is damaged");
+    if (is_one_of(*format->iformat, "wav,w64")) {
+        set_wave_packet_bytes(*format, kWavePacketBytes);
+    }
     for (const AVStream* stream : streams(*format)) {
         wanted_.insert(stream->index);
         if (is_audio(*stream)) {

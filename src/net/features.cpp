@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "dsp/kernels.h"
-#include "dsp/neural_kernels.h"
 
 namespace leeward::net {
 namespace {

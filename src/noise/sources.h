@@ -36,15 +36,16 @@ private:
     std::size_t position_;
 };
 
-/// The sum of several sources, such as the talkers in babble.
-class NoiseSum final : public NoiseSource {
-public:
-    explicit NoiseSum(std::vector<std::unique_ptr<NoiseSource>> parts) : parts_(std::move(parts)) {}
-    void render(std::span<float> samples) override;
+/// One clip over and over, from a random point.
+std::unique_ptr<NoiseSource> looped(const Clip& clip, std::uint64_t seed);
 
-private:
-    std::vector<std::unique_ptr<NoiseSource>> parts_;
-    std::vector<float> part_;
-};
+/// Gives a new voice on each call.
+using Talkers = std::function<std::unique_ptr<NoiseSource>(std::uint64_t seed)>;
+
+/// Eight talkers at once.
+std::unique_ptr<NoiseSource> babble(const Talkers& talkers, std::uint64_t seed);
+
+/// At an RMS of 1, unless it is silent.
+Clip levelled_clip(std::span<const float> samples);
 
 }  // namespace leeward

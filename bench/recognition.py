@@ -1,0 +1,182 @@
+"""Prints the recognition tables of docs/results.md: beside Kaldi, in noise, on AN4, and what training costs."""
+
+import argparse
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import soundfile as sf
+
+from bench.common import LEEWARD, figures, run, seconds, table
+from bench.kaldi import Kaldi, Lexicon, Transcript, bigram
+
+WORK = Path("build/bench/recognition")
+OUTPUT = WORK / "out.txt"
+KINDS = {"monophones": "none", "triphones": "triphone"}
+
+
+def read_lexicon(path: Path) -> Lexicon:
+    lexicon = defaultdict(list)
+    for word, *phones in map(str.split, path.read_text().upper().splitlines()):
+        lexicon[re.sub(r"\(\d+\)$", "", word)].append(phones)
+    return dict(lexicon)
+
+
+def as_wav(corpus: Path, name: str, lexicon: Lexicon) -> tuple[Path, Transcript]:
+    """The utterances whose words are all known, in a form that both toolkits read."""
+    lines = [
+        line.split()
+        for path in (*corpus.rglob("*.trans.txt"), *corpus.glob("text"))
+        for line in path.read_text().splitlines()
+    ]
+    text = {id: words for id, *words in lines if name.endswith("test") or all(word in lexicon for word in words)}
+    folder = WORK / name
+    if not (folder / "text").exists():
+        folder.mkdir(exist_ok=True)
+        for path in corpus.rglob("*"):
+            if path.stem in text:
+                audio, rate = sf.read(path)
+                sf.write(folder / f"{path.stem}.wav", audio.clip(-1, 1), rate, "PCM_16")
+        (folder / "text").write_text("".join(f"{id} {' '.join(words)}\n" for id, words in text.items()))
+    return folder, text
+
+
+class Benchmark:
+    def __init__(self, data: Path) -> None:
+        self.data, self.lexicon, self.dev = data, data / "lexicon/cmudict-en-us.dict", data / "dev/speech"
+
+    def accuracy(self) -> float:
+        return float(figures("score", self.dev, OUTPUT, "--phones", "--lexicon", self.lexicon)["accuracy"])
+
+    def train(self, corpus: Path, model: Path, *options: object) -> tuple[float, float]:
+        """Seconds, and the most memory in MB."""
+        command = (LEEWARD, "train", corpus, "--lexicon", self.lexicon, "-o", model, "-f", *options)
+        run("/usr/bin/time", "-f", "%e %M", "-o", WORK / "cost", *command)
+        elapsed, kilobytes = map(float, (WORK / "cost").read_text().split())
+        return elapsed, kilobytes / 1000
+
+    def recognize(self, model: Path, corpus: Path, *options: object) -> float:
+        run(LEEWARD, "recognize", model, corpus, "--phones", "-o", OUTPUT, "-f", *options)
+        return self.accuracy()
+
+    def beside_kaldi(self) -> None:
+        """Kaldi's stages are timed without their features; Leeward's commands take their own each time."""
+        lexicon = read_lexicon(self.lexicon)
+        corpus, text = as_wav(self.data / "train/speech", "known", lexicon)
+        dev, _ = as_wav(self.dev, "dev", lexicon)
+        kaldi = Kaldi(WORK / "kaldi", {word: lexicon[word][:1] for words in text.values() for word in words})
+        theirs = seconds(kaldi.features, "train", corpus)
+        stages = [("features", theirs, seconds(run, LEEWARD.with_name("bench_features"), corpus), "")]
+        dev_features = seconds(kaldi.features, "dev", dev)
+        arpa = bigram([[phone for word in words for phone in lexicon[word][0]] for words in text.values()])
+        steps: dict[str, Callable[[], None]] = {
+            "mono": lambda: kaldi.train_monophones(text),
+            "tri": lambda: kaldi.train_triphones(2000, 10000),
+        }
+        for (kind, context), (name, step) in zip(KINDS.items(), steps.items(), strict=True):
+            theirs += seconds(step)
+            model = WORK / f"plain-{kind}.model"
+            ours, _ = self.train(corpus, model, "--mask", "none", "--context", context, "--threads", 1)
+            stages.append((f"training {kind}, from audio", theirs, ours, ""))
+            kaldi.make_graph(name, {phone: [[phone]] for phone in kaldi.phones[1:]}, arpa)
+            their_decoding = dev_features + seconds(kaldi.decode, name, "dev", 6, 60, OUTPUT)
+            their_accuracy = self.accuracy()
+            ours = seconds(run, LEEWARD, "recognize", model, dev, "--phones", "-o", OUTPUT, "-f", "--threads", 1)
+            scores = f"{their_accuracy:.1f} / {self.accuracy():.1f}"
+            stages.append((f"decoding {kind}, from audio", their_decoding, ours, scores))
+        rows = ([name, f"{a:.1f}", f"{b:.1f}", f"{a / b:.1f}", scores] for name, a, b, scores in stages)
+        print(table(["", "Kaldi, s", "Leeward, s", "times as fast", "accuracy, Kaldi / Leeward"], rows), flush=True)
+
+    def in_noise(self) -> None:
+        noises = {
+            "cross-talk 15 dB": (f"talker:{self.dev}", 15),
+            "m109 5 dB": (self.data / "noise/m109.flac", 5),
+            "phone wind 0 dB": (self.data / "dev/wind/phone.flac", 0),
+            "machine gun 5 dB": (self.data / "noise/machinegun.flac", 5),
+        }
+        for name, (noise, snr) in noises.items():
+            run(LEEWARD, "mix", self.dev, "--noise", noise, "--snr", snr, "-o", WORK / name)
+        corpora = [self.dev, *(WORK / name for name in noises)]
+        rows, costs = [], []
+        for kind, context in KINDS.items():
+            model = WORK / f"{kind}.model"
+            elapsed, megabytes = self.train(self.data / "train/speech", model, "--context", context, "--threads", 2)
+            costs.append([kind, f"{elapsed:.0f}", f"{megabytes:.0f}"])
+            plain = [self.recognize(model, corpus, "--only", "none") for corpus in corpora]
+            penalty = max(
+                (8, 16, 24), key=lambda p: self.recognize(model, corpora[1], "--only", "none", "--penalty", p)
+            )
+            rows.append([f"{kind}, clean-trained", *(f"{value:.1f}" for value in plain)])
+            for name, options in (
+                (f"with `--penalty {penalty}`", ("--only", "none", "--penalty", penalty)),
+                ("**default**", ()),
+            ):
+                scores = (self.recognize(model, corpus, *options) for corpus in corpora)
+                cells = (
+                    f"{new:.1f} ({100 * (new - old) / (100 - old):.1f})" for new, old in zip(scores, plain, strict=True)
+                )
+                rows.append([f"{kind}, {name}", *cells])
+        print(table(["", "clean", *noises], rows))
+        print(table(["default ensemble", "training, s", "memory, MB"], costs), flush=True)
+
+    def on_an4(self) -> None:
+        """Kaldi gets its best language-model scale, found on the test set. Leeward gets its defaults."""
+        an4 = self.data / "an4"
+        lexicon = read_lexicon(an4 / "an4.dic")
+        corpus, text = as_wav(an4 / "train", "an4-train", lexicon)
+        test, _ = as_wav(an4 / "test", "an4-test", lexicon)
+        kaldi = Kaldi(WORK / "kaldi-an4", lexicon)
+        kaldi.features("train", corpus)
+        kaldi.features("test", test)
+        kaldi.train_monophones(text)
+        kaldi.train_triphones(600, 5000)
+
+        def errors(decode: Callable[..., object], *arguments: object) -> float:
+            decode(*arguments)
+            return 100 - float(figures("score", test, OUTPUT)["accuracy"])
+
+        rows = []
+        for name, kind in zip(("mono", "tri"), KINDS, strict=True):
+            kaldi.make_graph(name, lexicon, (an4 / "an4.lm").read_text())
+            best = min(errors(kaldi.decode, name, "test", scale, 16 * scale, OUTPUT) for scale in (10, 14, 18, 22))
+            model = WORK / "an4.model"
+            run(LEEWARD, "train", corpus, "--lexicon", an4 / "an4.dic", "--context", KINDS[kind], "-o", model, "-f")
+            ours = errors(run, LEEWARD, "recognize", model, test, "--lm", an4 / "an4.lm", "-o", OUTPUT, "-f")
+            rows.append([kind, f"{best:.1f}", f"{ours:.1f}"])
+        print(table(["word error rate", "Kaldi", "Leeward"], rows), flush=True)
+
+    def memory(self) -> None:
+        corpus, text = as_wav(self.data / "train/speech", "known", read_lexicon(self.lexicon))
+        rows = []
+        for copies in (2, 20):
+            folder = WORK / "copies"
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            ids = [(f"{id}-{copy}", id) for copy in range(copies) for id in text]
+            (folder / "wav.scp").write_text("".join(f"{new} {corpus.resolve() / old}.wav\n" for new, old in ids))
+            (folder / "text").write_text("".join(f"{new} {' '.join(text[old])}\n" for new, old in ids))
+            elapsed, megabytes = self.train(folder, WORK / "copies.model", "--mask", "none", "--threads", 2)
+            rows.append([str(copies), f"{elapsed:.0f}", f"{megabytes:.0f}"])
+        print(table(["copies of the corpus", "training, s", "memory, MB"], rows), flush=True)
+
+
+def main() -> None:
+    tables = {
+        "kaldi": Benchmark.beside_kaldi,
+        "noise": Benchmark.in_noise,
+        "an4": Benchmark.on_an4,
+        "memory": Benchmark.memory,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="has data/")
+    parser.add_argument("--tables", nargs="+", choices=tables, default=list(tables))
+    arguments = parser.parse_args()
+    WORK.mkdir(parents=True, exist_ok=True)
+    for name in arguments.tables:
+        tables[name](Benchmark(arguments.shared / "data"))
+
+
+if __name__ == "__main__":
+    main()

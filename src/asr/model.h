@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string_view>
+
+#include "asr/hmm.h"
+#include "asr/masking.h"
+#include "asr/mixture.h"
+#include "asr/projection.h"
+
+namespace leeward::asr {
+
+constexpr std::size_t kMostMembers = 32;
+
+/// One recogniser of an ensemble.
+struct Member {
+    std::string name;
+    Treatment treatment;
+    Projection projection;
+    std::vector<Mixture> mixtures;  ///< By state.
+    /// How the audio that this member is meant for sounds, untreated. Either every member has one,
+    /// and the audio chooses among them, or none has, and they all vote.
+    Mixture condition;
+};
+
+/// All that recognition needs. The members share one set of HMMs.
+struct Model {
+    Hmm hmm;
+    std::vector<Member> members;
+    std::string lexicon;       ///< As Lexicon reads it.
+    std::string phone_bigram;  ///< ARPA.
+    std::string word_bigram;   ///< ARPA, from the training text.
+    std::uint64_t seed = 0;    ///< For the draws of the masks.
+
+    bool chooses() const { return members.front().condition.rows() > 0; }
+};
+
+/// The format is in docs/formats.md.
+std::string serialise(const Model& model);
+
+/// Throws if the bytes are damaged, or from a later release.
+Model parse_model(std::string_view bytes);
+
+}  // namespace leeward::asr

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <tbb/concurrent_queue.h>
+
+#include "asr/decoder.h"
+#include "asr/ensemble.h"
+#include "transcript/transcript.h"
+
+namespace leeward::asr {
+
+/// What is not set suits phones or words, whichever are recognised.
+struct SearchOptions {
+    std::optional<float> lm_scale;
+    std::optional<float> penalty;
+    std::optional<float> beam;
+};
+
+/// Speech to words or phones, with times and confidences. Threads may share one.
+/// Audio is at kSampleRate, and should be an utterance or a piece as long as one.
+class Recogniser {
+public:
+    /// For phones. The model must outlive the recogniser.
+    Recogniser(const Model& model, const EnsembleOptions& ensemble, const SearchOptions& search);
+    /// For words. The lexicon has the model's phones.
+    Recogniser(const Model& model, const EnsembleOptions& ensemble, const SearchOptions& search,
+               const Lexicon& lexicon, NGram language);
+
+    const std::vector<std::string>& unknown_words() const { return grammar_.unknown_words(); }
+    Words recognise(std::span<const float> samples) const;
+
+private:
+    const Hmm& hmm_;
+    Ensemble ensemble_;
+    WordLoop grammar_;
+    Beam beam_;
+    mutable tbb::concurrent_queue<std::unique_ptr<Decoder>> idle_decoders_;
+};
+
+/// Times for known words, or their phones. Threads may share one.
+class Aligner {
+public:
+    /// The model and the lexicon must outlive it. Where members vote, the first one aligns.
+    Aligner(const Model& model, const EnsembleOptions& ensemble, const Lexicon& lexicon,
+            bool phones);
+
+    /// Throws if the audio is too short for the words.
+    Words align(std::span<const float> samples, const Words& words) const;
+
+private:
+    const Hmm& hmm_;
+    Ensemble ensemble_;
+    const Lexicon& lexicon_;
+    bool phones_;
+};
+
+}  // namespace leeward::asr

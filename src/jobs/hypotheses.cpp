@@ -1,0 +1,202 @@
+#include "jobs/hypotheses.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "asr/lexicon.h"
+#include "jobs/corpus.h"
+#include "jobs/text_files.h"
+#include "media/folder.h"
+#include "transcript/text.h"
+#include "transcript/timit.h"
+
+namespace leeward::jobs {
+namespace {
+
+using media::FileError;
+
+bool is_folder(const Path& path) {
+    return !media::is_standard_stream(path) && std::filesystem::is_directory(path);
+}
+
+Transcript read_hypothesis(const Path& path) {
+    if (!is_folder(path)) {
+        return read_transcript(path);
+    }
+    Transcript all;
+    for (const Path& name : media::list_files(path)) {
+        if (extension_of(name) == ".json" && !name.filename().string().starts_with('.')) {
+            Transcript one = read_transcript(path / name);
+            if (all.merge(one); !one.empty()) {
+                throw FileError(path / name, "has the same ID as another file");
+            }
+        }
+    }
+    return all.empty() ? read_corpus(path, Use::kTesting).words : all;
+}
+
+/// Matches IDs that differ only in case, as SCTK's output has them. Whisper's JSON has no ID but
+/// its file's name, so when each source is one utterance, it takes the others' ID.
+void match_ids(std::span<Transcript> sources, std::span<const Path> paths) {
+    const auto is_json = [](const Path& path) { return extension_of(path) == ".json"; };
+    const bool single =
+        std::ranges::all_of(sources, [](const Transcript& source) { return source.size() == 1; });
+    const auto leader =
+        static_cast<std::size_t>(std::ranges::find_if_not(paths, is_json) - paths.begin()) %
+        paths.size();
+    std::map<std::string, std::string> known;
+    for (const auto& [id, words] : sources[leader]) {
+        known.emplace(text::comparable(id), id);
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        Transcript renamed;
+        for (auto& [id, words] : sources[i]) {
+            const auto twin =
+                single && is_json(paths[i]) ? known.begin() : known.find(text::comparable(id));
+            const bool takes = twin != known.end() && !sources[leader].contains(id) &&
+                               !sources[i].contains(twin->second) &&
+                               !renamed.contains(twin->second);
+            renamed[takes ? twin->second : id] = std::move(words);
+        }
+        sources[i] = std::move(renamed);
+    }
+}
+
+/// Changes each word by `respell`, and drops those that become silence.
+void respell_phones(Transcript& transcript,
+                    const std::function<std::string(const std::string&)>& respell) {
+    for (auto& [id, phones] : transcript) {
+        std::ranges::for_each(phones, [&](Word& phone) { phone.text = respell(phone.text); });
+        std::erase_if(phones, [](const Word& phone) { return asr::is_silence(phone.text); });
+    }
+}
+
+void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesis,
+               const media::Observer& observer) {
+    const asr::Lexicon lexicon =
+        media::naming_failures(job.lexicon, [&] { return asr::Lexicon(read_text(job.lexicon)); });
+    std::vector<std::string> unknown;
+    std::vector<std::string> left_out;
+    for (auto& [id, words] : reference) {
+        Words phones;
+        for (const Word& word : words) {
+            const auto ways = lexicon.find(word.text);
+            for (const asr::Phone phone : ways.empty() ? asr::Pronunciation() : ways[0]) {
+                phones.push_back({.text = lexicon.phones()[phone], .channel = word.channel});
+            }
+            if (ways.empty() && !word.text.empty()) {
+                unknown.push_back(word.text);
+                left_out.push_back(id);
+            }
+        }
+        words = std::move(phones);
+    }
+    std::size_t count = 0;
+    for (const std::string& id : left_out) {
+        count += reference.erase(id);
+        hypothesis.erase(id);
+    }
+    if (reference.empty()) {
+        throw FileError(job.lexicon, "lacks a word of every utterance: " + some_of(unknown));
+    }
+    if (count > 0) {
+        observer.warn(fmt::format("{} utterances are not scored, since {} lacks {}", count,
+                                  job.lexicon.string(), some_of(unknown)));
+    }
+    // Case may tell phones apart, so a phone changes it only if the lexicon does not have it as it
+    // is.
+    std::map<std::string, std::string> spellings;
+    std::ranges::for_each(lexicon.phones(),
+                          [&](const std::string& phone) { spellings[phone] = phone; });
+    std::ranges::for_each(lexicon.phones(), [&](const std::string& phone) {
+        spellings.emplace(text::comparable(phone), phone);
+    });
+    for (Transcript* transcript : {&reference, &hypothesis}) {
+        respell_phones(*transcript, [&](const std::string& phone) {
+            const auto found =
+                spellings.find(spellings.contains(phone) ? phone : text::comparable(phone));
+            return found == spellings.end() ? phone : found->second;
+        });
+    }
+}
+
+}  // namespace
+
+void vote(const RoverJob& job, const media::Observer& observer) {
+    std::ranges::for_each(job.hypotheses,
+                          [&](const Path& path) { media::refuse_same_file(path, job.output); });
+    media::PendingFile output(job.output, job.replace);
+    std::vector<Transcript> systems;
+    std::ranges::transform(job.hypotheses, std::back_inserter(systems), read_hypothesis);
+    match_ids(systems, job.hypotheses);
+    std::set<std::string> ids;
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+        for (const auto& [id, words] : systems[i]) {
+            ids.insert(id);
+            if (job.options.align_by == AlignBy::kTime &&
+                !std::ranges::all_of(words,
+                                     [](const Word& word) { return word.time.has_value(); })) {
+                throw FileError(job.hypotheses[i],
+                                "has no word times, so it can only be aligned by words");
+            }
+        }
+    }
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+        if (systems[i].size() < ids.size()) {
+            observer.warn(fmt::format(
+                "{}: lacks {} of {} utterances, and votes for no word in them",
+                job.hypotheses[i].string(), ids.size() - systems[i].size(), ids.size()));
+        }
+    }
+    write_transcript(output, rover(systems, job.options));
+}
+
+ScoreReport score(const ScoreJob& job, const media::Observer& observer) {
+    Corpus corpus = is_folder(job.reference) ? read_corpus(job.reference, Use::kTesting)
+                                             : Corpus{.words = read_transcript(job.reference)};
+    const bool is_timit = job.phones && job.lexicon.empty() && !corpus.phones.empty();
+    if (job.phones && job.lexicon.empty() && !is_timit && is_folder(job.reference)) {
+        throw std::invalid_argument("--phones needs --lexicon, unless the corpus is TIMIT");
+    }
+    std::array sources{std::move(is_timit ? corpus.phones : corpus.words),
+                       read_hypothesis(job.hypothesis)};
+    match_ids(sources, std::array{job.reference, job.hypothesis});
+    auto& [reference, hypothesis] = sources;
+    if (reference.empty() && is_folder(job.reference)) {
+        throw FileError(job.reference, "holds no text");
+    }
+    if (reference.empty()) {  // an empty file says that nothing was said
+        std::ranges::for_each(hypothesis, [&](const auto& entry) { sources[0][entry.first]; });
+    }
+    if (!job.lexicon.empty()) {
+        spell_out(job, reference, hypothesis, observer);
+    } else if (job.phones) {
+        for (Transcript& source : sources) {
+            respell_phones(source, [&](const std::string& phone) {
+                return is_timit ? timit::fold_for_scoring(phone) : phone;
+            });
+        }
+    }
+    ScoreReport report = media::naming_failures(job.reference, [&] {
+        return leeward::score(sources[0], sources[1], !job.lexicon.empty());
+    });
+    if (!hypothesis.empty() && report.unknown.size() == hypothesis.size()) {
+        throw FileError(job.hypothesis,
+                        fmt::format("has none of the IDs in {}; it has {}", job.reference.string(),
+                                    some_of(report.unknown, 3)));
+    }
+    if (!report.missing.empty()) {
+        observer.warn(fmt::format("{}: lacks {} utterances, whose words count as deletions: {}",
+                                  job.hypothesis.string(), report.missing.size(),
+                                  some_of(report.missing)));
+    }
+    if (!report.unknown.empty()) {
+        observer.warn(
+            fmt::format("{}: has {} utterances that the reference lacks, which are not scored: {}",
+                        job.hypothesis.string(), report.unknown.size(), some_of(report.unknown)));
+    }
+    return report;
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,117 @@
+#include "jobs/recognize.h"
+
+#include <fmt/core.h>
+
+#include <mutex>
+
+#include "jobs/text_files.h"
+#include "jobs/utterances.h"
+#include "media/whole_file.h"
+
+namespace leeward::jobs {
+namespace {
+
+asr::Lexicon load_lexicon(const AlignJob& job, const asr::Model& model) {
+    return media::naming_failures(job.lexicon.empty() ? job.model : job.lexicon, [&] {
+        return asr::Lexicon(job.lexicon.empty() ? model.lexicon : read_text(job.lexicon),
+                            model.hmm.phones);
+    });
+}
+
+asr::Recogniser make_recogniser(const RecognizeJob& job, const asr::Model& model) {
+    if (job.phones) {
+        return {model, job.ensemble, job.search};
+    }
+    const Path& source = job.language_model.empty() ? job.model : job.language_model;
+    const asr::Ensemble checked(model, job.ensemble);  // a wrong call must not be blamed on a file
+    return media::naming_failures(source, [&] {
+        return asr::Recogniser(
+            model, job.ensemble, job.search, load_lexicon(job, model),
+            asr::NGram(job.language_model.empty() ? model.word_bigram : read_text(source)));
+    });
+}
+
+Corpus read_input(const AlignJob& job) {
+    Corpus corpus = read_corpus(job.input, Use::kTesting);
+    if (corpus.recordings.empty()) {
+        throw media::FileError(job.input, "holds no audio or video");
+    }
+    for (const Path& input : {job.model, job.lexicon, job.input / "text"}) {
+        media::refuse_same_file(input, job.output);
+    }
+    std::ranges::for_each(corpus.recordings, [&](const Recording& recording) {
+        media::refuse_same_file(recording.path, job.output);
+    });
+    return corpus;
+}
+
+Tally transcribe(const Corpus& corpus, LongAudio long_audio,
+                 const std::function<Words(const Piece&)>& hear, media::PendingFile& output,
+                 const media::Observer& observer) {
+    Transcript transcript;
+    std::mutex mutex;
+    const Tally tally = for_each_utterance(
+        corpus.recordings, long_audio,
+        [&](const Piece& piece) {
+            Words words = hear(piece);
+            for (Word& word : words) {
+                word.time = {word.time->start + piece.start_seconds,
+                             word.time->end + piece.start_seconds};
+            }
+            const std::scoped_lock lock(mutex);
+            std::ranges::move(words, std::back_inserter(transcript[piece.segment->id]));
+        },
+        observer);
+    for (auto& [id, words] : transcript) {
+        std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
+    }
+    write_transcript(output, transcript);
+    return tally;
+}
+
+}  // namespace
+
+asr::Model load_model(const Path& path) {
+    return media::naming_failures(
+        path, [&] { return asr::parse_model(media::read_whole(path, kLargestModelBytes)); });
+}
+
+Tally recognize(const RecognizeJob& job, const media::Observer& observer) {
+    media::refuse_same_file(job.language_model, job.output);
+    const Corpus corpus = read_input(job);
+    media::PendingFile output(job.output, job.replace);
+    const asr::Model model = load_model(job.model);
+    const asr::Recogniser recogniser = make_recogniser(job, model);
+    if (!recogniser.unknown_words().empty()) {
+        observer.warn("these words are not in the lexicon, and cannot be recognised: " +
+                      some_of(recogniser.unknown_words()));
+    }
+    return transcribe(
+        corpus, LongAudio::kCutAtPauses,
+        [&](const Piece& piece) { return recogniser.recognise(piece.samples); }, output, observer);
+}
+
+Tally align(const AlignJob& job, const media::Observer& observer) {
+    Corpus corpus = read_input(job);
+    media::PendingFile output(job.output, job.replace);
+    const asr::Model model = load_model(job.model);
+    const asr::Lexicon lexicon = load_lexicon(job, model);
+    // A model of TIMIT's phones knows them as its words.
+    const bool by_phones =
+        !corpus.phones.empty() &&
+        std::ranges::all_of(corpus.phones.begin()->second, [&](const Word& phone) {
+            const auto ways = lexicon.find(phone.text);
+            return !ways.empty() && model.hmm.phones[ways[0][0]] == phone.text;
+        });
+    const Transcript& text = by_phones ? corpus.phones : corpus.words;
+    keep_transcribed(job.input, corpus.recordings, text, observer);
+    const asr::Aligner aligner(model, job.ensemble, lexicon, job.phones);
+    return transcribe(
+        corpus, LongAudio::kRefuse,
+        [&](const Piece& piece) {
+            return aligner.align(piece.samples, text.at(piece.segment->id));
+        },
+        output, observer);
+}
+
+}  // namespace leeward::jobs

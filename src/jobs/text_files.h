@@ -1,0 +1,28 @@
+#pragma once
+
+#include "media/pending_file.h"
+#include "transcript/transcript.h"
+
+namespace leeward::jobs {
+
+using media::Path;
+
+constexpr std::size_t kLargestTextBytes = std::size_t{256} << 20U;
+
+/// In lower case.
+std::string extension_of(const Path& path);
+
+/// As text::decode gives it.
+std::string read_text(const Path& path);
+
+/// CTM, trn or Whisper's JSON by its extension; otherwise whichever of them or `ID WORDS` it holds.
+/// Whisper's utterance is named after the file.
+Transcript read_transcript(const Path& path);
+
+/// trn for `.trn`, `ID WORDS` for `.txt`, and CTM otherwise.
+void write_transcript(media::PendingFile& file, const Transcript& transcript);
+
+/// For a message: the first few, and how many more.
+std::string some_of(const std::vector<std::string>& names, std::size_t most = 10);
+
+}  // namespace leeward::jobs

@@ -1,0 +1,152 @@
+#include "jobs/train.h"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <set>
+
+#include "jobs/noise_library.h"
+#include "jobs/text_files.h"
+#include "jobs/utterances.h"
+#include "media/scratch_file.h"
+#include "media/whole_file.h"
+#include "transcript/text.h"
+
+namespace leeward::jobs {
+namespace {
+
+constexpr double kReadingShare = 0.2;
+
+asr::MaskChoice parse_mask(const std::string& name, const Path& output) {
+    if (name == "none") {
+        return {name};
+    }
+    const std::size_t at = name.rfind('@');
+    const std::optional<double> snr_db =
+        at == std::string::npos ? std::nullopt : text::number(name.substr(at + 1));
+    if (!snr_db || std::abs(*snr_db) > 100 || at == 0) {
+        throw std::invalid_argument(
+            fmt::format("the mask {} is not none, white@DB, babble@DB or FILE@DB", name));
+    }
+    const std::string kind = name.substr(0, at);
+    asr::MaskChoice choice{name, kind == "white" ? asr::MaskKind::kWhite : asr::MaskKind::kBabble,
+                           static_cast<float>(*snr_db)};
+    if (kind != "white" && kind != "babble") {
+        media::refuse_same_file(kind, output);
+        choice.kind = asr::MaskKind::kRecorded;
+        choice.recorded = media::naming_failures(kind, [&] {
+            return asr::make_mask(*load_clip(kind, asr::kSampleRate, asr::kMaskSeconds),
+                                  choice.snr_db);
+        });
+    }
+    return choice;
+}
+
+asr::TrainingOptions options_for(const TrainJob& job) {
+    if (job.masks.size() > asr::kMostMembers ||
+        std::set(job.masks.begin(), job.masks.end()).size() < job.masks.size()) {
+        throw std::invalid_argument(
+            fmt::format("give at most {} masks, and each once", asr::kMostMembers));
+    }
+    if (job.options.multi_style && job.masks.empty()) {
+        throw std::invalid_argument("multi-style training needs the masks to train on");
+    }
+    asr::TrainingOptions options = job.options;
+    for (const std::string& name : job.masks) {
+        options.masks.push_back(parse_mask(name, job.output));
+    }
+    return options;
+}
+
+/// Each phone is a word.
+std::string lexicon_of_phones(const Transcript& phones) {
+    std::set<std::string> lines;
+    for (const auto& [id, words] : phones) {
+        std::ranges::for_each(
+            words, [&](const Word& phone) { lines.insert(phone.text + ' ' + phone.text + '\n'); });
+    }
+    return std::accumulate(lines.begin(), lines.end(), std::string());
+}
+
+void list_unknown_words(const TrainJob& job, const Transcript& transcript,
+                        const asr::Lexicon& lexicon, const media::Observer& observer) {
+    std::map<std::string, std::size_t> counts;
+    std::size_t total = 0;
+    std::size_t unknown = 0;
+    for (const auto& [id, words] : transcript) {
+        for (const Word& word : words) {
+            ++total;
+            if (lexicon.find(word.text).empty()) {
+                ++counts[word.text];
+                ++unknown;
+            }
+        }
+    }
+    std::vector<std::string> words;
+    std::ranges::for_each(counts, [&](const auto& entry) { words.push_back(entry.first); });
+    std::ranges::stable_sort(words, std::greater(),
+                             [&](const std::string& word) { return counts[word]; });
+    if (2 * unknown > total) {
+        throw media::FileError(job.lexicon,
+                               "lacks most of the corpus's words, such as " + some_of(words));
+    }
+    if (!words.empty()) {
+        observer.warn(fmt::format("{}: lacks {} words, which are aligned as garbage: {}",
+                                  job.lexicon.string(), words.size(), some_of(words, 2000)));
+    }
+}
+
+}  // namespace
+
+Tally train(const TrainJob& job, const media::Observer& observer) {
+    const asr::TrainingOptions options = options_for(job);
+    media::refuse_same_file(job.lexicon, job.output);
+    media::PendingFile output(job.output, job.replace);
+    Corpus corpus = read_corpus(job.corpus, Use::kTraining);
+    if (job.lexicon.empty() && corpus.phones.empty()) {
+        throw std::invalid_argument("give --lexicon; only TIMIT trains without one");
+    }
+    const Transcript& transcript = job.lexicon.empty() ? corpus.phones : corpus.words;
+    keep_transcribed(job.corpus, corpus.recordings, transcript, observer);
+    std::ranges::for_each(corpus.recordings, [&](const Recording& recording) {
+        media::refuse_same_file(recording.path, job.output);
+    });
+    std::string lexicon_text =
+        job.lexicon.empty() ? lexicon_of_phones(transcript) : read_text(job.lexicon);
+    const asr::Lexicon lexicon =
+        media::naming_failures(job.lexicon, [&] { return asr::Lexicon(lexicon_text); });
+    list_unknown_words(job, transcript, lexicon, observer);
+
+    media::ScratchFile storage(output.is_file() ? job.output : "model");
+    asr::TrainingSet set(storage);
+    const Tally tally = for_each_utterance(
+        corpus.recordings, LongAudio::kRefuse,
+        [&](const Piece& piece) {
+            std::string words;
+            std::ranges::for_each(transcript.at(piece.segment->id),
+                                  [&](const Word& word) { words += word.text + ' '; });
+            set.add({piece.segment->id, piece.segment->speaker, words}, piece.samples);
+        },
+        {[&](double share) { observer.progress(kReadingShare * share); }, observer.warn});
+    corpus = {};
+
+    const asr::Model model = media::naming_failures(job.corpus, [&] {
+        return asr::train(set, lexicon, std::move(lexicon_text), options, [&](double share) {
+            observer.progress(std::lerp(kReadingShare, 1, share));
+        });
+    });
+    std::vector<std::string> unaligned;
+    for (const asr::TrainingSet::Utterance& utterance : set.utterances()) {
+        if (!utterance.aligned) {
+            unaligned.push_back(utterance.id);
+        }
+    }
+    if (!unaligned.empty()) {
+        observer.warn(fmt::format("{}: left out, since the audio does not fit the text: {}",
+                                  job.corpus.string(), some_of(unaligned)));
+    }
+    media::write_whole(output, asr::serialise(model));
+    return tally;
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "asr/trainer.h"
+#include "jobs/batch.h"
+
+namespace leeward::jobs {
+
+struct TrainJob {
+    Path corpus;
+    Path lexicon;  ///< Empty to train on TIMIT's own phones.
+    Path output;
+    bool replace = false;
+    std::vector<std::string> masks;  ///< `none`, `white@DB`, `babble@DB` or `FILE@DB`.
+    asr::TrainingOptions options;    ///< Its masks come from those.
+};
+
+/// The model is written even if some recordings fail.
+Tally train(const TrainJob& job, const media::Observer& observer);
+
+}  // namespace leeward::jobs

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "transcript/transcript.h"
+
+namespace leeward {
+
+enum class TranscriptFormat {
+    kCtm,   ///< ID CHANNEL START DURATION WORD [CONFIDENCE]
+    kTrn,   ///< WORDS (ID)
+    kText,  ///< ID WORDS
+};
+
+/// The format that most lines have.
+TranscriptFormat guess_format(std::string_view text);
+
+/// Throws, with the line, on a line that is not of the format.
+Transcript parse_transcript(std::string_view text, TranscriptFormat format);
+
+/// Running text, as one utterance.
+Words parse_words(std::string_view text);
+
+/// One recording's JSON from Whisper, without its punctuation. Only `--word_timestamps` gives
+/// times.
+Words parse_whisper(std::string_view json);
+
+/// A CTM needs times, so words without any follow each other at 10 ms.
+std::string print_transcript(const Transcript& transcript, TranscriptFormat format);
+
+}  // namespace leeward

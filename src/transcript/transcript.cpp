@@ -1,0 +1,32 @@
+#include "transcript/transcript.h"
+
+#include <algorithm>
+
+namespace leeward {
+
+std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources) {
+    const auto has_several = [](const Words& words) {
+        return std::ranges::adjacent_find(words, std::not_equal_to(), &Word::channel) !=
+               words.end();
+    };
+    const auto has_none = [](const Words& words) {
+        return !words.empty() && words.front().channel.empty();
+    };
+    if (std::ranges::none_of(sources, has_several) || std::ranges::any_of(sources, has_none)) {
+        return {sources};
+    }
+    std::map<std::string, std::size_t> numbers;
+    std::vector<std::vector<Words>> channels;
+    for (std::size_t source = 0; source < sources.size(); ++source) {
+        for (const Word& word : sources[source]) {
+            const auto [entry, is_new] = numbers.emplace(word.channel, numbers.size());
+            if (is_new) {
+                channels.emplace_back(sources.size());
+            }
+            channels[entry->second][source].push_back(word);
+        }
+    }
+    return channels;
+}
+
+}  // namespace leeward

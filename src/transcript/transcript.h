@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace leeward {
+
+/// In seconds.
+struct Interval {
+    double start = 0;
+    double end = 0;
+};
+
+/// A word, or a phone.
+struct Word {
+    std::string text;  ///< Empty for "no word", where a reference offers that as a choice.
+    std::optional<Interval> time;
+    std::optional<double> confidence;       ///< From 0 to 1.
+    std::string channel;                    ///< As a CTM names it.
+    std::vector<std::string> alternatives;  ///< Others that a reference accepts here.
+};
+
+using Words = std::vector<Word>;
+
+/// Each utterance by its ID.
+using Transcript = std::map<std::string, Words>;
+
+/// The same utterance from several sources, as one list for each source in each of its channels.
+/// Channels count only where a source has several and every source names its own.
+std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources);
+
+}  // namespace leeward

@@ -3,7 +3,7 @@
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
 	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
 	libeigen3-dev nlohmann-json3-dev libgtest-dev
-TEST_PACKAGES := ffmpeg sox sctk pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
+TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
 	python3-soundfile
 SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := libbenchmark-dev libfftw3-dev libopenblas-dev

@@ -45,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--work", type=Path, default=Path("build/training"), help="for pools and checkpoints")
     parser.add_argument("--renderer", type=Path, default=Path("build/render_wind"))
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"))
-    parser.add_argument("--steps", type=int, default=12000)
+    parser.add_argument("--steps", type=int, default=10500)
     parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--leave-out", choices=corpus.MICROPHONES, help="validate on it, and never train on it")

@@ -45,7 +45,8 @@ std::vector<SearchGraph::Arc> SearchGraph::entries() {
     const std::span<const Arc> to_last = arcs(vertex({grammar_.start(), kSilence, kJunction}));
     for (const Arc& last : std::vector(to_last.begin(), to_last.end())) {
         for (const Arc& first : arcs(last.to)) {
-            result.push_back({first.to, last.cost + first.cost});
+            result.push_back(
+                {first.to, last.cost + first.cost - leave_costs_[vertices_[last.to].state]});
         }
     }
     return result;

@@ -37,9 +37,7 @@ public:
         for (const Token& token : tokens) {
             numbers_.push_back(token.number);
             insertions_.push_back(gap(token));
-            if (by == AlignBy::kTime) {
-                starts_.push_back(milliseconds(token.word->time->start));
-            }
+            starts_.push_back(by == AlignBy::kTime ? milliseconds(token.word->time->start) : 0);
         }
     }
 
@@ -50,9 +48,14 @@ public:
     }
 
     /// Turns `row` into the next one. Ties go as in SCTK: to the slot's earliest token, and with it
-    /// to a pair, then an insertion.
+    /// to a pair, then an insertion. By time, though, words that pair with none stay in order.
     void advance(const Slot& slot, Row& row, std::span<Move> moves) {
         next_.assign(row.size(), kNever);
+        const auto spoken =
+            std::ranges::find_if(slot, [](const Token& token) { return token.word != nullptr; });
+        const Cost start = by_ == AlignBy::kTime && spoken != slot.end()
+                               ? milliseconds(spoken->word->time->start)
+                               : 0;
         for (auto token = slot.begin(); token != slot.end(); ++token) {
             if (by_ == AlignBy::kWords &&
                 std::ranges::count(slot.begin(), token, token->number, &Token::number) > 0) {
@@ -65,8 +68,11 @@ public:
             for (std::size_t i = 0; i < pairing_.size(); ++i) {
                 const Cost paired = row[i] + pairing_[i];
                 const Cost inserted = cost + insertions_[i];
-                cost = std::min(std::min(paired, row[i + 1] + deletion), inserted);
-                const Move gap_move = cost == inserted ? Move::kInsert : Move::kDelete;
+                const Cost deleted = row[i + 1] + deletion;
+                cost = std::min(std::min(paired, deleted), inserted);
+                const Move gap_move = deleted < inserted + (start > starts_[i] ? 1 : 0)
+                                          ? Move::kDelete
+                                          : Move::kInsert;
                 const Move move = cost == paired ? Move::kPair : gap_move;
                 moves[i] = cost < next_[i + 1] ? move : moves[i];
                 next_[i + 1] = std::min(next_[i + 1], cost);

@@ -90,6 +90,8 @@ Words to_words(Fields fields, bool with_choices) {
         }
         fields = fields.subspan(std::max<std::size_t>(length, 1));
     }
+    std::erase_if(words,
+                  [](const Word& word) { return word.text == "<s>" || word.text == "</s>"; });
     return words;
 }
 

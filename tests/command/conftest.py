@@ -1,3 +1,4 @@
+import digits
 import pytest
 import soundfile as sf
 from tools import SPEECH, ffmpeg, leeward
@@ -22,3 +23,15 @@ def windy(speech):
     leeward("mix", speech, "--noise", "wind", "--snr", 0, "--seed", 6, "-o", path)
     assert abs(sf.read(path)[0]).max() < 1
     return path
+
+
+@pytest.fixture(scope="session")
+def spoken(tmp_path_factory):
+    """train/, test/ and lexicon, with `model` trained on them by default and `plain` without masks."""
+    folder = tmp_path_factory.mktemp("spoken")
+    digits.write_corpus(folder / "train", range(160))
+    digits.write_corpus(folder / "test", range(1000, 1020))
+    (folder / "lexicon").write_text(digits.lexicon())
+    for name, options in (("model", []), ("plain", ["--mask", "none"])):
+        leeward("train", folder / "train", "--lexicon", folder / "lexicon", "-o", folder / name, *options)
+    return folder

@@ -66,3 +66,15 @@ def lag(first, second):
 
 def files_here():
     return sorted(str(path) for path in Path().rglob("*") if path.is_file())
+
+
+def score(reference, hypothesis, *options):
+    return json.loads(leeward("score", reference, hypothesis, "--json", *options).stdout)
+
+
+def ctm(text):
+    """Each ID's (start, end, word, confidence)."""
+    utterances = {}
+    for id, _, start, duration, word, *rest in map(str.split, text.splitlines()):
+        utterances.setdefault(id, []).append((float(start), float(start) + float(duration), word, *map(float, rest)))
+    return utterances

@@ -36,6 +36,7 @@ function(embed name file)
             "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
     DEPENDS "${file}" cmake/embed.cmake VERBATIM)
   target_sources(leeward_core PRIVATE "${output}")
+  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
 # Signal processing. It knows no file and no FFmpeg.
@@ -60,10 +61,15 @@ add_library(leeward_core STATIC
   src/wind/live_channel.cpp
   src/wind/methods.cpp
   src/wind/network_method.cpp
-  src/wind/sparse_coding.cpp)
+  src/wind/sparse_coding.cpp
+  src/wind/subtraction.cpp
+  src/wind/wiener.cpp)
 # Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
 set_source_files_properties(src/dsp/neural_kernels.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+# Highway includes these again for each instruction set.
+set_source_files_properties(src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 embed(net_weights models/net.weights)
 embed(wind_dictionary models/wind.dictionary)
 target_include_directories(leeward_core PUBLIC src)
@@ -117,6 +123,7 @@ add_library(leeward_files STATIC
   src/jobs/kaldi_layout.cpp
   src/jobs/mix.cpp
   src/jobs/noise_library.cpp
+  src/jobs/oracle.cpp
   src/jobs/recognize.cpp
   src/jobs/text_files.cpp
   src/jobs/train.cpp

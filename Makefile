@@ -3,21 +3,23 @@
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
 	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
 	libeigen3-dev nlohmann-json3-dev libgtest-dev
-TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-numpy python3-scipy \
-	python3-soundfile
+SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
+TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest \
+	$(SCIENCE_PACKAGES)
 SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := libbenchmark-dev libfftw3-dev libopenblas-dev
 
 # Debian's Python, which sees Debian's packages.
 PYTHON ?= /usr/bin/python3
-# The reference data and tools, for `bench` and `weights`.
+# The reference data and tools, for the benchmarks, the experiments and `weights`.
 SHARED ?= ../shared
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 # Passed on as it was typed, whatever characters it has.
 override IN := $(value IN)
 export IN
 
-.PHONY: build demo test lint bench bench-recognition bench-libraries weights configure
+.PHONY: build demo test lint bench bench-recognition bench-libraries weights configure \
+	reproduce-wind reproduce-masking reproduce-whisper
 
 build: configure
 	cmake --build --preset release --target leeward
@@ -53,6 +55,14 @@ bench-libraries:
 	cmake --preset release -DLEEWARD_BENCHMARKS=ON
 	cmake --build --preset release --target bench_libraries
 	$(ONE_THREAD) build/bench_libraries
+
+reproduce-wind reproduce-masking: reproduce-%: build
+	@scripts/need $(SCIENCE_PACKAGES)
+	$(ONE_THREAD) $(PYTHON) -m experiments.$* $(SHARED)/data $(ARGS)
+
+reproduce-whisper: build
+	test -d build/venv/whisper || micromamba create -y -p build/venv/whisper -f experiments/whisper.yml
+	$(ONE_THREAD) build/venv/whisper/bin/python -m experiments.whisper $(SHARED)/data $(ARGS)
 
 weights: build
 	@scripts/need $(SYNTH_PACKAGES) git

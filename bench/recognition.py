@@ -14,6 +14,7 @@ from bench.kaldi import Kaldi, Lexicon, Transcript, bigram
 
 WORK = Path("build/bench/recognition")
 OUTPUT = WORK / "out.txt"
+SPEED_COLUMNS = ("", "Kaldi, s", "Leeward, s", "times as fast")
 KINDS = {"monophones": "none", "triphones": "triphone"}
 
 
@@ -61,14 +62,20 @@ class Benchmark:
         run(LEEWARD, "recognize", model, corpus, "--phones", "-o", OUTPUT, "-f", *options)
         return self.accuracy()
 
+    def features(self) -> None:
+        corpus, _ = as_wav(self.data / "train/speech", "known", read_lexicon(self.lexicon))
+        kaldi = Kaldi(WORK / "kaldi", {})
+        theirs = min(seconds(kaldi.features, "train", corpus) for _ in range(3))
+        ours = min(seconds(run, LEEWARD.with_name("bench_features"), corpus) for _ in range(3))
+        print(table(SPEED_COLUMNS, [["features", f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.1f}"]]), flush=True)
+
     def beside_kaldi(self) -> None:
-        """Kaldi's stages are timed without their features; Leeward's commands take their own each time."""
         lexicon = read_lexicon(self.lexicon)
         corpus, text = as_wav(self.data / "train/speech", "known", lexicon)
         dev, _ = as_wav(self.dev, "dev", lexicon)
         kaldi = Kaldi(WORK / "kaldi", {word: lexicon[word][:1] for words in text.values() for word in words})
         theirs = seconds(kaldi.features, "train", corpus)
-        stages = [("features", theirs, seconds(run, LEEWARD.with_name("bench_features"), corpus), "")]
+        stages = []
         dev_features = seconds(kaldi.features, "dev", dev)
         arpa = bigram([[phone for word in words for phone in lexicon[word][0]] for words in text.values()])
         steps: dict[str, Callable[[], None]] = {
@@ -87,7 +94,7 @@ class Benchmark:
             scores = f"{their_accuracy:.1f} / {self.accuracy():.1f}"
             stages.append((f"decoding {kind}, from audio", their_decoding, ours, scores))
         rows = ([name, f"{a:.1f}", f"{b:.1f}", f"{a / b:.1f}", scores] for name, a, b, scores in stages)
-        print(table(["", "Kaldi, s", "Leeward, s", "times as fast", "accuracy, Kaldi / Leeward"], rows), flush=True)
+        print(table([*SPEED_COLUMNS, "accuracy, Kaldi / Leeward"], rows), flush=True)
 
     def in_noise(self) -> None:
         noises = {
@@ -150,7 +157,7 @@ class Benchmark:
     def memory(self) -> None:
         corpus, text = as_wav(self.data / "train/speech", "known", read_lexicon(self.lexicon))
         rows = []
-        for copies in (2, 20):
+        for copies in (1, 10):
             folder = WORK / "copies"
             shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir()
@@ -164,6 +171,7 @@ class Benchmark:
 
 def main() -> None:
     tables = {
+        "features": Benchmark.features,
         "kaldi": Benchmark.beside_kaldi,
         "noise": Benchmark.in_noise,
         "an4": Benchmark.on_an4,

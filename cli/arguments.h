@@ -2,25 +2,17 @@
 
 #include <variant>
 
+#include "jobs/clean.h"
 #include "jobs/dictionaries.h"
 #include "jobs/hypotheses.h"
 #include "jobs/mix.h"
 #include "jobs/recognize.h"
 #include "jobs/train.h"
-#include "wind/cleaner.h"
-#include "wind/methods.h"
 
 namespace leeward::cli {
 
 constexpr int kJobFailed = 1;
 constexpr int kWrongCall = 2;
-
-struct Clean {
-    media::RewritePaths paths;
-    MethodOptions method;
-    media::Path dictionary;
-    float limit_db = kNoLimitDb;
-};
 
 struct Mix {
     media::RewritePaths paths;
@@ -44,8 +36,8 @@ struct Exit {
 };
 
 struct Call {
-    std::variant<Exit, Clean, jobs::LearnJob, Mix, Compare, jobs::TrainJob, jobs::RecognizeJob,
-                 jobs::AlignJob, jobs::RoverJob, Score>
+    std::variant<Exit, jobs::CleanJob, jobs::LearnJob, Mix, Compare, jobs::TrainJob,
+                 jobs::RecognizeJob, jobs::AlignJob, jobs::RoverJob, Score>
         command;
     int threads = 0;  ///< 0 for all.
 };

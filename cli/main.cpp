@@ -37,17 +37,12 @@ int conclude(const jobs::Tally& tally, Terminal& terminal) {
 
 int run(const Exit& exit, Terminal& /*terminal*/) { return exit.status; }
 
-int run(Clean clean, Terminal& terminal) {
+int run(jobs::CleanJob clean, Terminal& terminal) {
     if (clean.paths.output.empty()) {
         clean.paths.output = jobs::default_clean_output(clean.paths.input);
     }
     refuse_terminal(clean.paths.output);
-    if (!clean.dictionary.empty()) {
-        clean.method.dictionary = jobs::load_dictionary(clean.dictionary);
-    }
-    return conclude(
-        jobs::clean(clean.paths, make_method(clean.method), clean.limit_db, terminal.observer()),
-        terminal);
+    return conclude(jobs::clean(clean, terminal.observer()), terminal);
 }
 
 int run(const jobs::LearnJob& learn, Terminal& terminal) {
@@ -110,8 +105,8 @@ int main(int argc, char** argv) {
 #ifdef __GLIBC__
     // Each block of audio frees what the next one needs. Giving it back to the system in between
     // costs a seventh of the run.
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): no thread yet
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);  // NOLINT(concurrency-mt-unsafe)
 #endif
     cli::Terminal terminal;
     int status = cli::kJobFailed;

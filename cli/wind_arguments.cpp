@@ -33,7 +33,7 @@ void add_stopping_rule(CLI::App& command, Iterations& iterations, Tolerance& tol
         ->group(group);
 }
 
-void describe(CLI::App& command, Clean& clean) {
+void describe(CLI::App& command, jobs::CleanJob& clean) {
     command.description("Remove wind from an audio or video file, or a folder of them");
     add_path(command, "IN", clean.paths.input, "A file, a folder, or - for standard input")
         ->required();
@@ -45,6 +45,10 @@ void describe(CLI::App& command, Clean& clean) {
                      "Use the causal network, with its delay taken out");
     command.add_option("--limit", clean.limit_db, "The most that anything is turned down, in dB")
         ->check(within(0, 1000));
+    add_choice(command, "--for", clean.for_asr, {{"listening", false}, {"asr", true}},
+               "The preset. Default: listening");
+    add_path(command, "--oracle", clean.oracle,
+             "For subtract: the clean signal, or labels of its speech in a .txt");
     add_path(command, "--removed", clean.paths.removed, "Also write what was taken out");
 
     const std::string group = "Sparse coding (nnsc and paper)";
@@ -123,7 +127,7 @@ void describe(CLI::App& command, Compare& compare) {
 }  // namespace
 
 void add_wind_commands(CLI::App& app, Call& call) {
-    add_command<Clean>(app, "clean", describe, call);
+    add_command<jobs::CleanJob>(app, "clean", describe, call);
     add_command<jobs::LearnJob>(app, "learn", describe, call);
     add_command<Mix>(app, "mix", describe, call);
     add_command<Compare>(app, "compare", describe, call);

@@ -19,7 +19,7 @@ constexpr std::size_t kFramesForAProjection = 600000;
 /// A state with more is thinned evenly.
 constexpr std::size_t kMostFramesPerGaussian = 1000;
 /// The frames of as many states as fit in this are gathered in one pass.
-constexpr std::size_t kMostGatheredFrames = 2000000;
+constexpr std::size_t kMostGatheredFrames = 1000000;
 /// One frame of speech in this many teaches the garbage phone.
 constexpr std::size_t kGarbageInterval = 101;
 

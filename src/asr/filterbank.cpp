@@ -1,9 +1,9 @@
 #include "asr/filterbank.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
-#include <cstring>
 #include <numbers>
 
 #include "dsp/kernels.h"
@@ -17,15 +17,16 @@ constexpr float kPreEmphasis = 0.97F;
 constexpr double kLowestLevelHz = 300;
 constexpr double kTwoPi = 2 * std::numbers::pi;
 
-// With many frames side by side, the windowed 512-point DFT is two layers of matrix products, at
-// twice the speed of one FFT after another. Sample 16 m + p is step m of phase p, and bin r + 32 q
-// has residue r. The first layer sums over m, and the second over p. The input is real, so residues
-// past 16 only mirror the others.
+// The windowed 512-point DFT is taken as two layers of matrix products, at over twice the speed of
+// the FFT library. Sample 16 m + p is step m of phase p, and bin r + 32 q has residue r. The first
+// layer sums over m, and the second over p. The input is real, so residues past 16 only mirror the
+// others.
 constexpr std::size_t kSize = 512;
 constexpr std::size_t kPhases = 16;
 constexpr std::size_t kSteps = kWindow / kPhases;
 constexpr std::size_t kResidues = kSize / kPhases / 2 + 1;
-constexpr std::size_t kBatch = 16;  // frames
+constexpr std::size_t kBatch = 12;        // frames
+constexpr std::size_t kBandColumns = 32;  // whole vectors
 
 double mel_from_hz(double hz) { return 1127 * std::log(1 + hz / 700); }
 
@@ -34,21 +35,24 @@ std::complex<double> turn(std::size_t steps) {
 }
 
 struct Tables {
-    /// For each phase: (real and imaginary of each residue, steps), with the window.
-    std::vector<Matrix> over_steps{kPhases, Matrix(2 * kResidues, kSteps)};
-    /// For each residue: (real of each bin and then imaginary, real and imaginary of each phase).
+    Matrix window{1, kWindow};
+    /// (real and imaginary of each residue, steps)
+    Matrix over_steps{2 * kResidues, kSteps};
+    /// For each residue: (real of each phase and then imaginary, real and imaginary of each bin).
     std::vector<Matrix> over_phases{kResidues, Matrix(2 * kPhases, 2 * kPhases)};
-    Matrix filters{kMelBands, kResidues* kPhases};
+    Matrix filters{kResidues * kPhases, kBandColumns};
     Matrix level_weights{1, kMelBands};
 
     Tables() {
+        for (std::size_t n = 0; n < kWindow; ++n) {
+            window[0][n] = static_cast<float>(
+                0.54 - 0.46 * std::cos(kTwoPi * static_cast<double>(n) / (kWindow - 1)));
+        }
         for (std::size_t r = 0; r < kResidues; ++r) {
-            for (std::size_t n = 0; n < kWindow; ++n) {
-                const double window =
-                    0.54 - 0.46 * std::cos(kTwoPi * static_cast<double>(n) / (kWindow - 1));
-                const std::complex<float> factor(window * turn(n / kPhases * kPhases * r));
-                over_steps[n % kPhases][2 * r][n / kPhases] = factor.real();
-                over_steps[n % kPhases][2 * r + 1][n / kPhases] = factor.imag();
+            for (std::size_t m = 0; m < kSteps; ++m) {
+                const std::complex<float> factor(turn(m * kPhases * r));
+                over_steps[2 * r][m] = factor.real();
+                over_steps[2 * r + 1][m] = factor.imag();
             }
             for (std::size_t q = 0; q < kPhases; ++q) {
                 add_bin(r, q);
@@ -68,16 +72,16 @@ struct Tables {
         const std::size_t bin = r + q * (kSize / kPhases);
         for (std::size_t p = 0; p < kPhases; ++p) {
             const std::complex<float> factor(turn(p * bin));
-            over_phases[r][q][2 * p] = over_phases[r][kPhases + q][2 * p + 1] = factor.real();
-            over_phases[r][q][2 * p + 1] = -factor.imag();
-            over_phases[r][kPhases + q][2 * p] = factor.imag();
+            over_phases[r][p][2 * q] = over_phases[r][kPhases + p][2 * q + 1] = factor.real();
+            over_phases[r][p][2 * q + 1] = factor.imag();
+            over_phases[r][kPhases + p][2 * q] = -factor.imag();
         }
         const double share =
             r % (kResidues - 1) == 0 ? 0.5 : 1;  // these bins come with their mirrors
         const double mel =
             mel_from_hz(static_cast<double>(std::min(bin, kSize - bin) * kSampleRate) / kSize);
         for (std::size_t band = 0; band < kMelBands; ++band) {
-            filters[band][r * kPhases + q] = static_cast<float>(
+            filters[r * kPhases + q][band] = static_cast<float>(
                 share *
                 std::max(0.0, 1 - std::abs(mel / spacing() - static_cast<double>(band + 1))));
         }
@@ -120,42 +124,33 @@ void emphasise(std::span<const float> samples, std::size_t first_frame, std::spa
 Matrix mel_powers(std::span<const float> samples) {
     const Tables& table = tables();
     Matrix mel(kMelBands, frame_count(samples.size()));
-    Matrix hops(kBatch + kWindow / kFrameHop, kFrameHop);
-    Matrix by_sample(kFrameHop, hops.rows());
-    Matrix windows(kSteps, kPhases * kBatch);
-    Matrix partial(kResidues * kPhases, 2 * kBatch);  // the real of a batch, then the imaginary
-    Matrix first_layer(2 * kResidues, kBatch);
-    Matrix bins(2 * kPhases, kBatch);
-    Matrix powers(kResidues * kPhases, kBatch);
-    Matrix bands(kMelBands, kBatch);
+    std::array<float, kBatch * kFrameHop + kWindow - kFrameHop> emphasised;
+    Matrix frame(kSteps, kPhases);
+    Matrix partial(kBatch, 2 * kResidues * kPhases);
+    Matrix bins(kBatch, 2 * kResidues * kPhases);
+    Matrix powers(kBatch, kResidues * kPhases);
+    Matrix bands(kBatch, kBandColumns);
     for (std::size_t first = 0; first < mel.columns(); first += kBatch) {
-        emphasise(samples, first, hops.values());
-        transpose(hops.view(), by_sample.view());
-        for (std::size_t n = 0; n < kWindow; ++n) {
-            std::memcpy(&windows.values()[n * kBatch], &by_sample[n % kFrameHop][n / kFrameHop],
-                        kBatch * sizeof(float));
-        }
-        for (std::size_t p = 0; p < kPhases; ++p) {
-            kernels::multiply(table.over_steps[p].view(),
-                              windows.view().column_range(p * kBatch, kBatch), first_layer.view());
-            for (std::size_t r = 0; r < kResidues; ++r) {
-                std::memcpy(partial[r * kPhases + p].data(), first_layer[2 * r].data(),
-                            2 * kBatch * sizeof(float));
-            }
+        emphasise(samples, first, emphasised);
+        for (std::size_t t = 0; t < kBatch; ++t) {
+            std::transform(table.window[0].begin(), table.window[0].end(),
+                           &emphasised[t * kFrameHop], frame.values().begin(), std::multiplies());
+            kernels::multiply(table.over_steps.view(), frame.view(),
+                              {partial[t].data(), 2 * kResidues, kPhases, kPhases});
         }
         for (std::size_t r = 0; r < kResidues; ++r) {
-            kernels::multiply(table.over_phases[r].view(),
-                              {partial[r * kPhases].data(), 2 * kPhases, kBatch, kBatch},
-                              bins.view());
-            const std::span<const float> parts = bins.values();
-            std::ranges::transform(parts.first(kPhases * kBatch), parts.last(kPhases * kBatch),
-                                   powers[r * kPhases].data(), [](float real, float imaginary) {
-                                       return real * real + imaginary * imaginary;
-                                   });
+            kernels::multiply(partial.view().column_range(2 * r * kPhases, 2 * kPhases),
+                              table.over_phases[r].view(),
+                              bins.view().column_range(2 * r * kPhases, 2 * kPhases));
         }
-        kernels::multiply(table.filters.view(), powers.view(), bands.view());
+        kernels::squared_magnitudes(
+            {reinterpret_cast<const std::complex<float>*>(bins.values().data()),
+             powers.values().size()},
+            powers.values());
+        kernels::multiply(powers.view(), table.filters.view(), bands.view());
         const std::size_t count = std::min(kBatch, mel.columns() - first);
-        copy(bands.view().column_range(0, count), mel.view().column_range(first, count));
+        transpose(bands.view().row_range(0, count).column_range(0, kMelBands),
+                  mel.view().column_range(first, count));
     }
     return mel;
 }

@@ -11,7 +11,7 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-constexpr double kLeastFrames = 20000;
+constexpr double kLeastProjectionFrames = 20000;
 constexpr int kRotationRounds = 12;
 /// A state's covariance starts from this many frames of the pooled one, which is the identity.
 constexpr double kPriorFrames = 20;
@@ -141,11 +141,11 @@ Matrix covariances(const LabelledFrames& frames, const Classes& classes,
 
 /// The A that maximises sum_s n_s (log|A| - log|diag(A C_s A^T)| / 2), a row at a time.
 MatrixXd rotation(const Matrix& covariances, const VectorXd& counts) {
-    constexpr auto kSize = static_cast<Eigen::Index>(kFeatures);
-    MatrixXd a = MatrixXd::Identity(kSize, kSize);
+    constexpr auto kOrder = static_cast<Eigen::Index>(kFeatures);
+    MatrixXd a = MatrixXd::Identity(kOrder, kOrder);
     for (int round = 0; round < kRotationRounds; ++round) {
-        MatrixXd outer_products(kSize * kSize, kSize);
-        for (Eigen::Index i = 0; i < kSize; ++i) {
+        MatrixXd outer_products(kOrder * kOrder, kOrder);
+        for (Eigen::Index i = 0; i < kOrder; ++i) {
             outer_products.col(i) = MatrixXd(a.row(i).transpose() * a.row(i)).reshaped();
         }
         Matrix variances(covariances.rows(), kFeatures);
@@ -155,10 +155,10 @@ MatrixXd rotation(const Matrix& covariances, const VectorXd& counts) {
         Matrix weighted(kFeatures, covariances.columns());
         kernels::multiply_transposed(weights.view(), covariances.view(), weighted.view());
         const MatrixXd g = to_eigen(weighted);
-        for (Eigen::Index i = 0; i < kSize; ++i) {
-            const VectorXd cofactor = a.partialPivLu().solve(VectorXd(VectorXd::Unit(kSize, i)));
+        for (Eigen::Index i = 0; i < kOrder; ++i) {
+            const VectorXd cofactor = a.partialPivLu().solve(VectorXd(VectorXd::Unit(kOrder, i)));
             const VectorXd row =
-                MatrixXd(g.row(i).reshaped(kSize, kSize)).partialPivLu().solve(cofactor);
+                MatrixXd(g.row(i).reshaped(kOrder, kOrder)).partialPivLu().solve(cofactor);
             a.row(i) = row / std::sqrt(row.dot(cofactor));
         }
     }
@@ -176,7 +176,7 @@ Matrix project(const Projection& projection, Matrix features) {
 
 Projection learn_projection(const LabelledFrames& frames, std::size_t states) {
     const Classes classes = gather_classes(frames, states);
-    if (classes.counts.sum() < kLeastFrames) {
+    if (classes.counts.sum() < kLeastProjectionFrames) {
         return {};
     }
     const MatrixXd first = discriminants(classes);

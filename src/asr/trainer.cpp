@@ -141,8 +141,10 @@ private:
 
     void realign(std::span<Utterance* const> utterances, std::size_t gaussians, int iterations) {
         estimation_.align(utterances, hmm_, mixtures_, variant_cost_);
-        if (utterances.size() == all_.size())
+        if (utterances.size() ==
+            all_.size()) {  // the flat start keeps its first guess at durations
             estimation_.update_transitions(hmm_);
+        }
         set_gaussians(gaussians);
         estimation_.update_mixtures(hmm_, gaussians_, iterations, mixtures_);
     }

@@ -12,7 +12,7 @@ namespace {
 using PhoneSet = std::bitset<kMostPhones>;
 
 constexpr float kFirstStay = 0.65F;
-constexpr double kLeastFrames = 100;
+constexpr double kLeastLeafFrames = 100;
 
 /// Some neighbours of one state of one phone.
 struct Leaf {
@@ -78,7 +78,7 @@ struct Statistics {
             }
             const Moments yes = pooled(leaf.place, part);
             const Moments no = pooled(leaf.place, leaf.neighbours & ~part);
-            if (std::min(yes.count(), no.count()) >= kLeastFrames) {
+            if (std::min(yes.count(), no.count()) >= kLeastLeafFrames) {
                 if (const double gain = gain_of_parting(yes, no); gain > leaf.gain) {
                     leaf.gain = gain;
                     leaf.best_part = part;
@@ -93,7 +93,7 @@ struct Statistics {
 
 Hmm monophones(std::vector<std::string> phones) {
     Hmm hmm{.phones = std::move(phones)};
-    for (Phone phone = 0; phone < hmm.phones.size(); ++phone) {
+    for (std::size_t phone = 0; phone < hmm.phones.size(); ++phone) {
         for (std::size_t position = 0; position < kPositions; ++position) {
             if (phone != kGarbage || position == 0) {
                 hmm.stay.push_back(kFirstStay);

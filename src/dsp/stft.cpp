@@ -25,6 +25,15 @@ std::size_t choose_hop(const Framing& framing, int sample_rate) {
                                                                                            : above);
 }
 
+double window_value(Window window, double i, double length) {
+    const double sine =
+        std::sin(std::numbers::pi * (window == Window::kSine ? i + 0.5 : i) / length);
+    if (window == Window::kHamming) {
+        return 0.08 + 0.92 * sine * sine;
+    }
+    return window == Window::kHann ? sine * sine : sine;
+}
+
 kiss_fftr_state* make_plan(std::size_t size, bool inverse) {
     kiss_fftr_state* plan =
         kiss_fftr_alloc(static_cast<int>(size), inverse ? 1 : 0, nullptr, nullptr);
@@ -58,10 +67,7 @@ Stft::Stft(const Framing& framing, int sample_rate)
     const auto length = static_cast<double>(sizes_.window);
     std::vector<double> overlapped_squares(sizes_.hop);
     for (std::size_t i = 0; i < sizes_.window; ++i) {
-        const double angle = std::numbers::pi * static_cast<double>(i) / length;
-        const double value = framing.window == Window::kHann
-                                 ? std::pow(std::sin(angle), 2)
-                                 : std::sin(angle + std::numbers::pi / (2 * length));
+        const double value = window_value(framing.window, static_cast<double>(i), length);
         analysis_window_[i] = static_cast<float>(value);
         overlapped_squares[i % sizes_.hop] += value * value;
     }

@@ -16,7 +16,7 @@ using Spectrogram = Array<std::complex<float>>;
 using Spectra = View<std::complex<float>>;
 using ConstSpectra = View<const std::complex<float>>;
 
-enum class Window { kHann, kSine };
+enum class Window { kHann, kSine, kHamming };
 
 /// How audio is cut into frames. It is in seconds and hertz, so that a bin means the same at every
 /// sample rate and nothing is resampled.

@@ -4,6 +4,7 @@
 #include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 
+#include <cmath>
 #include <mutex>
 #include <set>
 
@@ -18,7 +19,7 @@ namespace {
 using media::FileError;
 
 std::size_t samples_in(double seconds) {
-    return static_cast<std::size_t>(std::min(seconds, 1e9) * asr::kSampleRate + 0.5);
+    return static_cast<std::size_t>(std::llround(std::min(seconds, 1e9) * asr::kSampleRate));
 }
 
 /// A recording as one channel. It is read once, so starts must not go back.

@@ -116,8 +116,8 @@ void Encoder::choose_bit_rate() {
         case AV_CODEC_ID_VORBIS: {
             // Its bit-rate modes refuse most rates, so use its quality scale: about 48 kbit/s for
             // each channel at 3, and a fifth more a step, at 44.1 kHz.
-            const double bits_per_sample =
-                static_cast<double>(with_margin / channels) / codec_->sample_rate;
+            const double bits_per_sample = static_cast<double>(with_margin) /
+                                           static_cast<double>(channels * codec_->sample_rate);
             const double quality =
                 std::clamp(4 + std::log(bits_per_sample / 1.09) / std::log(1.2), 3.0, 10.0);
             codec_->flags |= AV_CODEC_FLAG_QSCALE;

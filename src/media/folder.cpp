@@ -31,6 +31,7 @@ void walk(const Path& root, const Path& relative, std::vector<Path>& closed,
 
 std::vector<Path> list_files(const Path& folder, const std::vector<Path>& except) {
     std::vector<Path> closed;
+    closed.reserve(except.size());
     for (const Path& path : except) {
         closed.push_back(fs::weakly_canonical((fs::absolute(path) / "").parent_path()));
     }

@@ -5,13 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace leeward {
+#include "dsp/interval.h"
 
-/// In seconds.
-struct Interval {
-    double start = 0;
-    double end = 0;
-};
+namespace leeward {
 
 /// A word, or a phone.
 struct Word {

@@ -7,6 +7,8 @@
 #include "noise/wind_synthesiser.h"
 #include "wind/network_method.h"
 #include "wind/sparse_coding.h"
+#include "wind/subtraction.h"
+#include "wind/wiener.h"
 
 namespace leeward {
 namespace {
@@ -52,23 +54,33 @@ nnsc::AtomSet wind_atoms(const MethodOptions& options, Part part) {
 
 std::shared_ptr<const Method> make_method(const MethodOptions& options) {
     const bool sparse = options.dictionary || options.learning.any() || options.separation.any();
-    if (options.name == "net" || (options.name.empty() && !sparse)) {
-        if (sparse) {
-            throw std::invalid_argument(
-                "the net method takes no dictionary and no solver settings");
-        }
-        return make_network_method(options.live);
+    const std::string name = !options.name.empty() ? options.name : sparse ? "nnsc" : "net";
+    if (sparse && name != "nnsc" && name != "paper") {
+        throw std::invalid_argument(
+            fmt::format("the {} method takes no dictionary and no solver settings", name));
     }
-    if (options.live) {
+    if (options.live && name != "net") {
         throw std::invalid_argument("only the net method runs live");
     }
-    if (options.name == "paper") {
+    if (options.speech && name != "subtract") {
+        throw std::invalid_argument("only the subtract method takes an oracle");
+    }
+    if (name == "net") {
+        return make_network_method(options.live);
+    }
+    if (name == "paper") {
         return make_paper_method(wind_atoms(options, &nnsc::Dictionary::paper), options.separation,
                                  options.seed);
     }
-    if (options.name == "nnsc" || options.name.empty()) {
+    if (name == "nnsc") {
         return make_nnsc_method(wind_atoms(options, &nnsc::Dictionary::tuned), options.separation,
                                 options.seed);
+    }
+    if (name == "subtract") {
+        return make_subtraction_method(options.speech);
+    }
+    if (name == "wiener") {
+        return make_wiener_method();
     }
     throw std::invalid_argument(fmt::format("there is no method called {}", options.name));
 }

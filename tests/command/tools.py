@@ -19,6 +19,8 @@ METHODS = {
     "live": ["--live"],
     "nnsc": ["--method", "nnsc"],
     "paper": ["--method", "paper", "--iterations", 60],
+    "subtract": ["--method", "subtract"],
+    "wiener": ["--method", "wiener"],
 }
 
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="../shared is not here")

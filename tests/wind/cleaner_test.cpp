@@ -95,7 +95,8 @@ TEST_P(EveryMethod, RespectsTheLimit) {
     EXPECT_LT(change_db(kNoLimitDb), -4);
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryMethod, testing::Values("net", "live", "nnsc", "paper"),
+INSTANTIATE_TEST_SUITE_P(, EveryMethod,
+                         testing::Values("net", "live", "nnsc", "paper", "subtract", "wiener"),
                          [](const auto& named) { return named.param; });
 
 /// Calls a different share of each block wind, so that any seam shows as a step.

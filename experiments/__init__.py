@@ -1,0 +1,1 @@
+"""The papers' experiments, and what cleaning does for Whisper."""

@@ -1,41 +1,48 @@
 cmake_minimum_required(VERSION 3.25)
-project(leeward VERSION 0.1.0 LANGUAGES CXX)
+project(leeward VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Takes wind out of recordings, and recognises speech in noise")
+include(GNUInstallDirs)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 
+option(CMAKE_UNITY_BUILD "Compile several files at once, which halves the time" ON)
+option(LEEWARD_FILES "Build the command and all else that needs FFmpeg" ON)
+option(LEEWARD_PLUGINS "Build the LADSPA and LV2 plugins" ON)
+option(LEEWARD_PYTHON "Build the Python module" OFF)
 option(LEEWARD_TESTS "Build the tests" ON)
 option(LEEWARD_BENCHMARKS "Build the kernel benchmarks" OFF)
 
 find_package(PkgConfig REQUIRED)
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
-pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
-  libavformat>=59.27 libavcodec libavutil libswresample)
 
+include_directories(. src)
+add_compile_definitions(LEEWARD_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # These let loops vectorise, and change no finite result.
 add_compile_options(-fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
-function(embed name file)
+function(embed target name file)
   set(output "${PROJECT_BINARY_DIR}/embedded/${name}.cpp")
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DNAME=${name}" "-DINPUT=${PROJECT_SOURCE_DIR}/${file}"
             "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
     DEPENDS "${file}" cmake/embed.cmake VERBATIM)
-  target_sources(leeward_core PRIVATE "${output}")
+  target_sources(${target} PRIVATE "${output}")
   set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
@@ -58,7 +65,9 @@ add_library(leeward_core STATIC
   src/noise/wind_synthesiser.cpp
   src/quality/comparison.cpp
   src/wind/cleaner.cpp
+  src/wind/detection.cpp
   src/wind/live_channel.cpp
+  src/wind/live_stream.cpp
   src/wind/methods.cpp
   src/wind/network_method.cpp
   src/wind/sparse_coding.cpp
@@ -70,15 +79,30 @@ set_source_files_properties(src/dsp/neural_kernels.cpp PROPERTIES
 # Highway includes these again for each instruction set.
 set_source_files_properties(src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
-embed(net_weights models/net.weights)
-embed(wind_dictionary models/wind.dictionary)
-target_include_directories(leeward_core PUBLIC src)
+embed(leeward_core net_weights models/net.weights)
+embed(leeward_core wind_dictionary models/wind.dictionary)
 # The kernels keep vectors in arrays, which Arm's and RISC-V's sizeless vectors do not allow.
 target_compile_definitions(leeward_core
   PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
 target_link_libraries(leeward_core
   PUBLIC TBB::tbb fmt::fmt
   PRIVATE PkgConfig::Highway PkgConfig::KissFFT nlohmann_json::nlohmann_json)
+
+if(LEEWARD_PLUGINS)
+  add_subdirectory(plugins)
+endif()
+if(NOT SKBUILD)
+  include(packaging/library.cmake)
+endif()
+if(NOT LEEWARD_FILES)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(Eigen3 REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
+  libavformat>=59.27 libavcodec libavutil libswresample)
 
 # Recognition, voting and scoring. It knows no file either.
 add_library(leeward_speech STATIC
@@ -118,6 +142,7 @@ add_library(leeward_files STATIC
   src/jobs/clean.cpp
   src/jobs/compare.cpp
   src/jobs/corpus.cpp
+  src/jobs/detect.cpp
   src/jobs/dictionaries.cpp
   src/jobs/hypotheses.cpp
   src/jobs/kaldi_layout.cpp
@@ -137,21 +162,28 @@ add_library(leeward_files STATIC
   src/media/input.cpp
   src/media/muxed_output.cpp
   src/media/pending_file.cpp
+  src/media/preview.cpp
   src/media/rewrite.cpp
   src/media/scratch_file.cpp
   src/media/spliced_output.cpp
-  src/media/whole_file.cpp)
-target_link_libraries(leeward_files PUBLIC leeward_speech PRIVATE PkgConfig::FFmpeg)
+  src/media/whole_file.cpp
+  src/report/picture.cpp
+  src/report/report.cpp)
+embed(leeward_files report_page src/report/page.html)
+target_link_libraries(leeward_files PUBLIC leeward_speech
+  PRIVATE PkgConfig::FFmpeg nlohmann_json::nlohmann_json)
 
-add_executable(leeward cli/arguments.cpp cli/main.cpp cli/scores_text.cpp
-  cli/speech_arguments.cpp cli/terminal.cpp cli/wind_arguments.cpp)
-target_include_directories(leeward PRIVATE "${PROJECT_SOURCE_DIR}")
-target_compile_definitions(leeward PRIVATE LEEWARD_VERSION="${PROJECT_VERSION}")
-target_link_libraries(leeward PRIVATE leeward_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+# The commands and their options, for the program and for Python.
+add_library(leeward_commands STATIC
+  cli/arguments.cpp cli/commands.cpp cli/scores_text.cpp cli/speech_arguments.cpp cli/wind_arguments.cpp)
+target_link_libraries(leeward_commands PUBLIC leeward_files
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing runs once, and optimising it takes longer than building the rest of the command.
-set_source_files_properties(cli/arguments.cpp cli/speech_arguments.cpp cli/wind_arguments.cpp
-  src/jobs/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
-install(TARGETS leeward)
+target_compile_options(leeward_commands PRIVATE -O0)
+set_source_files_properties(src/jobs/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(leeward cli/main.cpp cli/terminal.cpp)
+target_link_libraries(leeward PRIVATE leeward_commands)
 
 add_executable(render_wind EXCLUDE_FROM_ALL training/render_wind.cpp)
 target_link_libraries(render_wind PRIVATE leeward_core CLI11::CLI11)
@@ -159,6 +191,15 @@ target_link_libraries(render_wind PRIVATE leeward_core CLI11::CLI11)
 add_executable(bench_features EXCLUDE_FROM_ALL bench/features.cpp)
 target_link_libraries(bench_features PRIVATE leeward_files)
 
+add_executable(bench_live EXCLUDE_FROM_ALL bench/live.cpp)
+target_link_libraries(bench_live PRIVATE leeward_core)
+
+if(NOT SKBUILD)
+  include(packaging/package.cmake)
+endif()
+if(LEEWARD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(LEEWARD_TESTS)
   enable_testing()
   add_subdirectory(tests)

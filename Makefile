@@ -2,12 +2,12 @@
 
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
 	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
-	libeigen3-dev nlohmann-json3-dev libgtest-dev
+	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
 TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest \
-	$(SCIENCE_PACKAGES)
+	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file
 SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
-BENCH_PACKAGES := libbenchmark-dev libfftw3-dev libopenblas-dev
+BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev
 
 # Debian's Python, which sees Debian's packages.
 PYTHON ?= /usr/bin/python3
@@ -18,30 +18,43 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 override IN := $(value IN)
 export IN
 
-.PHONY: build demo test lint bench bench-recognition bench-libraries weights configure \
+export CCACHE_BASEDIR := $(CURDIR)/build
+
+.PHONY: build deb wheel demo test lint bench bench-recognition bench-libraries weights configure \
 	reproduce-wind reproduce-masking reproduce-whisper
 
 build: configure
-	cmake --build --preset release --target leeward
+	cmake --build --preset release --target leeward leeward_library leeward_ladspa leeward_lv2 manual_page
 
 configure:
-	@scripts/need $(BUILD_PACKAGES)
-	@cmake --preset release --log-level=WARNING
+	@scripts/need $(BUILD_PACKAGES) ccache
+	@cmake --preset release --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+
+deb: configure
+	@scripts/need dpkg-dev file
+	cmake --build --preset release --target package
+
+# Into build/dist. The compiler's cache lets it reuse the objects in build/.
+wheel: build/venv/test/.done configure
+	CXX=$${CXX:-c++} build/venv/test/bin/pip wheel -q --no-deps -w build/dist . \
+		--config-settings=build-dir=build/wheel --config-settings=cmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache
 
 demo: build
 	@scripts/demo
 
-test: configure
-	@scripts/need $(TEST_PACKAGES)
-	cmake --build --preset release --target leeward leeward_tests
+test: build wheel
+	cmake --build --preset release
 	ctest --preset release --parallel 2
-	$(ONE_THREAD) $(PYTHON) -m pytest
+	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
+	$(ONE_THREAD) build/venv/test/bin/python -m pytest
 
 lint: build/venv/lint/.done
 	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES) clang clang-format clang-tidy git
 	scripts/lint
 
-bench: build build/venv/bench/.done
+bench: build wheel build/venv/bench/.done
+	cmake --build --preset release --target bench_live
+	build/venv/bench/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
 	$(ONE_THREAD) build/venv/bench/bin/python -m bench.wind $(SHARED) $(ARGS)
 
 bench-recognition: build build/venv/bench/.done
@@ -76,6 +89,10 @@ weights: build
 build/venv/bench/.done: bench/requirements.txt
 	@scripts/need $(SYNTH_PACKAGES)
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
+
+build/venv/test/.done: tests/requirements.txt
+	@scripts/need $(TEST_PACKAGES)
+	$(PYTHON) -m venv --system-site-packages $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
 
 build/venv/lint/.done: scripts/requirements.txt
 	@scripts/need python3-venv

@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 import soundfile as sf
 
-from bench import extra_cases
+from bench import extra_cases, interfaces
 from bench.cleaners import METHODS, PEERS, Cleaner, leeward, on_samples
 from bench.common import LEEWARD, run, seconds, table
 from training.signals import RATE, load
@@ -17,6 +17,7 @@ from training.signals import RATE, load
 WORK = Path("build/bench")
 OUTPUT = WORK / "out.wav"
 REPEATS = 3
+TABLES = ("quality", "speed", "numpy", "interfaces", "detect")
 
 
 def seconds_to_clean(cleaner: Cleaner, source: Path) -> float:
@@ -42,9 +43,6 @@ def clean_all(name: str, cleaner: Cleaner, test_set: Path) -> Path:
 
 
 def quality(cleaners: dict[str, Cleaner], windset: ModuleType, data: Path) -> None:
-    if not (WORK / "extra").exists():
-        windset.make(data / "dev", WORK / "dev")
-        extra_cases.make(data, WORK / "extra")
     rows, extras = [], {}
     for name, cleaner in cleaners.items():
         scores = windset.score(WORK / "dev", clean_all(name, cleaner, WORK / "dev"))
@@ -104,15 +102,22 @@ def against_numpy(reference: ModuleType, windset: ModuleType, data: Path) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="has data/ and tools/")
-    parser.add_argument("--tables", nargs="+", choices=("quality", "speed", "numpy"))
+    parser.add_argument("--tables", nargs="+", choices=TABLES)
     parser.add_argument("--only", nargs="+", choices=[*PEERS, *METHODS], help="these rows")
     arguments = parser.parse_args()
     sys.path.append(str(arguments.shared / "tools"))
     windset, reference = map(importlib.import_module, ("windset", "nnsc_reference"))
-    data, tables = arguments.shared / "data", arguments.tables or ("quality", "speed", "numpy")
+    data, tables = arguments.shared / "data", arguments.tables or TABLES
     cleaners = PEERS | {name: leeward(*options) for name, options in METHODS.items()}
     cleaners = {name: cleaners[name] for name in arguments.only or cleaners}
     WORK.mkdir(parents=True, exist_ok=True)
+    if not (WORK / "extra").exists():
+        windset.make(data / "dev", WORK / "dev")
+        extra_cases.make(data, WORK / "extra")
+    if "interfaces" in tables:
+        interfaces.timings(data)
+    if "detect" in tables:
+        interfaces.detection(WORK / "dev", data)
     if "quality" in tables:
         quality(cleaners, windset, data)
     if "speed" in tables:

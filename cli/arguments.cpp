@@ -15,7 +15,9 @@ Call parse_arguments(int argc, const char* const* argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
-        call.command = Exit{app.exit(error) == 0 ? 0 : kWrongCall};
+        std::ostringstream text;
+        const int status = app.exit(error, text, text) == 0 ? 0 : kWrongCall;
+        call.command = Exit{status, text.str()};
     }
     return call;
 }

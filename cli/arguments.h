@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "jobs/clean.h"
+#include "jobs/detect.h"
 #include "jobs/dictionaries.h"
 #include "jobs/hypotheses.h"
 #include "jobs/mix.h"
@@ -30,13 +31,19 @@ struct Score {
     bool json = false;
 };
 
-/// Help or an error has been printed, and nothing is left to do.
+struct Detect {
+    jobs::DetectJob job;
+    bool json = false;
+};
+
+/// Nothing is to be done but print the help, or an error.
 struct Exit {
     int status = 0;
+    std::string text;
 };
 
 struct Call {
-    std::variant<Exit, jobs::CleanJob, jobs::LearnJob, Mix, Compare, jobs::TrainJob,
+    std::variant<Exit, jobs::CleanJob, jobs::LearnJob, Detect, Mix, Compare, jobs::TrainJob,
                  jobs::RecognizeJob, jobs::AlignJob, jobs::RoverJob, Score>
         command;
     int threads = 0;  ///< 0 for all.

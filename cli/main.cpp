@@ -1,30 +1,27 @@
 #include <fmt/core.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-#include <unistd.h>
 
 #include <stdexcept>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
-#include "cli/arguments.h"
-#include "cli/scores_text.h"
+#include "cli/commands.h"
 #include "cli/terminal.h"
-#include "jobs/clean.h"
 
 namespace leeward::cli {
 namespace {
 
-void refuse_terminal(const media::Path& output) {
-    if (media::is_standard_stream(output) && isatty(STDOUT_FILENO) != 0) {
-        throw std::invalid_argument(
-            "this is not written to a terminal; give -o FILE, or redirect the output");
+int run_call(const Call& call, Terminal& terminal) {
+    if (const auto* exit = std::get_if<Exit>(&call.command); exit != nullptr && exit->status != 0) {
+        fmt::print(stderr, "{}", exit->text);
+        return exit->status;
     }
-}
-
-int conclude(const jobs::Tally& tally, Terminal& terminal) {
+    const auto [output, tally] = execute(call, terminal.observer());
+    terminal.clear_progress();
+    fmt::print("{}", output);
+    if (std::fflush(stdout) != 0) {
+        throw std::runtime_error("standard output cannot be written");
+    }
     if (tally.kept > 0) {
         terminal.say(fmt::format(
             "{} outputs were there already and are kept; --force makes them again", tally.kept));
@@ -33,68 +30,6 @@ int conclude(const jobs::Tally& tally, Terminal& terminal) {
         terminal.say(fmt::format("{} done, {} failed", tally.done, tally.failed));
     }
     return tally.failed > 0 ? kJobFailed : 0;
-}
-
-int run(const Exit& exit, Terminal& /*terminal*/) { return exit.status; }
-
-int run(jobs::CleanJob clean, Terminal& terminal) {
-    if (clean.paths.output.empty()) {
-        clean.paths.output = jobs::default_clean_output(clean.paths.input);
-    }
-    refuse_terminal(clean.paths.output);
-    return conclude(jobs::clean(clean, terminal.observer()), terminal);
-}
-
-int run(const jobs::LearnJob& learn, Terminal& terminal) {
-    jobs::learn(learn, terminal.observer());
-    return 0;
-}
-
-int run(const Mix& mix, Terminal& terminal) {
-    refuse_terminal(mix.paths.output);
-    return conclude(jobs::mix(mix.paths, mix.options, terminal.observer()), terminal);
-}
-
-int run(const Compare& compare, Terminal& terminal) {
-    const jobs::ComparisonReport report =
-        jobs::compare(compare.clean, compare.processed, terminal.observer());
-    terminal.clear_progress();
-    fmt::print("{}", compare.json ? scores_as_json(report) : scores_as_table(report));
-    return conclude({.done = report.files.size(), .failed = report.failed}, terminal);
-}
-
-int run(const jobs::TrainJob& job, Terminal& terminal) {
-    refuse_terminal(job.output);
-    return conclude(jobs::train(job, terminal.observer()), terminal);
-}
-
-int run(const jobs::RecognizeJob& job, Terminal& terminal) {
-    return conclude(jobs::recognize(job, terminal.observer()), terminal);
-}
-
-int run(const jobs::AlignJob& job, Terminal& terminal) {
-    return conclude(jobs::align(job, terminal.observer()), terminal);
-}
-
-int run(const jobs::RoverJob& job, Terminal& terminal) {
-    jobs::vote(job, terminal.observer());
-    return 0;
-}
-
-int run(const Score& score, Terminal& terminal) {
-    const ScoreReport report = jobs::score(score.job, terminal.observer());
-    fmt::print("{}", score.json ? scores_as_json(report) : scores_as_table(report));
-    return 0;
-}
-
-int run_call(const Call& call, Terminal& terminal) {
-    const int threads = call.threads > 0 ? call.threads : tbb::info::default_concurrency();
-    const tbb::global_control allow(tbb::global_control::max_allowed_parallelism,
-                                    static_cast<std::size_t>(threads));
-    return tbb::task_arena(threads).execute([&] {
-        return std::visit([&](const auto& command) { return run(command, terminal); },
-                          call.command);
-    });
 }
 
 }  // namespace

@@ -52,6 +52,21 @@ inline CLI::Option* add_paths(CLI::App& command, const std::string& name,
         ->type_name("PATH");
 }
 
+inline void add_part(CLI::App& command, media::Part& part) {
+    const auto parse = [&part](const std::string& text) {
+        char slash = 0;
+        std::istringstream in(text);
+        if (!(in >> part.index >> slash >> part.count) || !in.eof() || slash != '/' ||
+            part.index-- == 0 || part.index >= part.count || part.count > 1000000) {
+            throw CLI::ValidationError("--part", "give I/N, from 1/N to N/N");
+        }
+    };
+    command
+        .add_option_function<std::string>(
+            "--part", parse, "Take one of N shares of a folder, to spread it over machines")
+        ->type_name("I/N");
+}
+
 /// An option whose words each stand for a value.
 template <class T>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, T& value,

@@ -71,4 +71,51 @@ std::string scores_as_json(const ScoreReport& report) {
     return printed(json);
 }
 
+std::string scores_as_table(const jobs::DetectionReport& report) {
+    constexpr std::size_t kMostListed = 3;  // of each file's gusts, when there are several files
+    const auto clock = [](double seconds) {
+        const long tenths = std::lround(10 * seconds);
+        return fmt::format("{}:{:02}.{}", tenths / 600, tenths / 10 % 60, tenths % 10);
+    };
+    std::string table = "wind       level  windy    length  file, and its gusts\n";
+    for (const auto& [path, found] : report.files) {
+        std::vector<Detection::Gust> gusts = found.gusts;
+        table +=
+            fmt::format("{:8} {:+4.0f} dB {:5.0f}% {:>9}  {}\n",
+                        gusts.empty() ? "none" : jobs::force_of(found.level_db), found.level_db,
+                        100 * found.windy_seconds() / std::max(found.seconds, 1e-9),
+                        clock(found.seconds), path.string());
+        if (report.files.size() > 1 && gusts.size() > kMostListed) {
+            std::ranges::stable_sort(gusts, std::greater(), &Detection::Gust::level_db);
+            gusts.resize(kMostListed);
+            std::ranges::sort(gusts, {},
+                              [](const Detection::Gust& gust) { return gust.time.start; });
+        }
+        for (const auto& [time, level_db] : gusts) {
+            table += fmt::format("{:9}{:+4.0f} dB{:21}{} to {}\n", "", level_db, "",
+                                 clock(time.start), clock(time.end));
+        }
+        if (gusts.size() < found.gusts.size()) {
+            table += fmt::format("{:37}and {} weaker\n", "", found.gusts.size() - gusts.size());
+        }
+    }
+    return table;
+}
+
+std::string scores_as_json(const jobs::DetectionReport& report) {
+    Json files = Json::array();
+    for (const auto& [path, found] : report.files) {
+        Json gusts = Json::array();
+        for (const auto& [time, level_db] : found.gusts) {
+            gusts.push_back({{"start", time.start}, {"end", time.end}, {"level_db", level_db}});
+        }
+        files.push_back({{"name", path.string()},
+                         {"seconds", found.seconds},
+                         {"windy_seconds", found.windy_seconds()},
+                         {"level_db", found.level_db},
+                         {"gusts", gusts}});
+    }
+    return printed({{"files", files}});
+}
+
 }  // namespace leeward::cli

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "jobs/compare.h"
+#include "jobs/detect.h"
 #include "transcript/scoring.h"
 
 namespace leeward::cli {
@@ -12,5 +13,8 @@ std::string scores_as_json(const jobs::ComparisonReport& report);
 
 std::string scores_as_table(const ScoreReport& report);
 std::string scores_as_json(const ScoreReport& report);
+
+std::string scores_as_table(const jobs::DetectionReport& report);
+std::string scores_as_json(const jobs::DetectionReport& report);
 
 }  // namespace leeward::cli

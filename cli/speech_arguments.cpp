@@ -66,6 +66,7 @@ void describe(CLI::App& command, jobs::RecognizeJob& job) {
         ->check(within(-1000, 1000));
     command.add_option("--beam", job.search.beam, "Wider is slower and surer")
         ->check(within(10, 100000));
+    add_part(command, job.part);
 }
 
 void describe(CLI::App& command, jobs::AlignJob& job) {

@@ -43,13 +43,20 @@ void describe(CLI::App& command, jobs::CleanJob& clean) {
         ->check(CLI::IsMember(std::vector<std::string>(kMethodNames.begin(), kMethodNames.end())));
     command.add_flag("--live", clean.method.live,
                      "Use the causal network, with its delay taken out");
-    command.add_option("--limit", clean.limit_db, "The most that anything is turned down, in dB")
-        ->check(within(0, 1000));
+    const auto add_control = [&](ControlNumber number, auto& value, double most) {
+        command
+            .add_option(std::string("--") + kControls[number].symbol, value, kControls[number].help)
+            ->check(within(0, most));
+    };
+    add_control(kStrength, clean.strength, kControls[kStrength].most);
+    add_control(kLimit, clean.limit_db, 1000);
     add_choice(command, "--for", clean.for_asr, {{"listening", false}, {"asr", true}},
                "The preset. Default: listening");
     add_path(command, "--oracle", clean.oracle,
              "For subtract: the clean signal, or labels of its speech in a .txt");
     add_path(command, "--removed", clean.paths.removed, "Also write what was taken out");
+    add_path(command, "--report", clean.report, "Also write a page with spectrograms and a player");
+    add_part(command, clean.paths.part);
 
     const std::string group = "Sparse coding (nnsc and paper)";
     nnsc::SeparationOptions& separation = clean.method.separation;
@@ -102,6 +109,15 @@ void describe(CLI::App& command, jobs::LearnJob& learn) {
     add_seed(command, learn.seed);
 }
 
+void describe(CLI::App& command, Detect& detect) {
+    command.description("Say which recordings have wind, where, and how much");
+    add_paths(command, "IN", detect.job.inputs, "Files or folders")->required();
+    command.add_flag("--json", detect.json, "Print JSON, with every gust");
+    add_path(command, "--labels", detect.job.labels,
+             "Also write one file's gusts as Audacity labels");
+    add_force(command, detect.job.replace);
+}
+
 void describe(CLI::App& command, Mix& mix) {
     command.description("Add noise to a file, or a folder of them");
     add_path(command, "IN", mix.paths.input, "A file or a folder")->required();
@@ -115,6 +131,7 @@ void describe(CLI::App& command, Mix& mix) {
     add_path(command, "-o,--output", mix.paths.output, "A file or a folder, as IN is")->required();
     add_force(command, mix.paths.replace);
     add_seed(command, mix.options.seed);
+    add_part(command, mix.paths.part);
 }
 
 void describe(CLI::App& command, Compare& compare) {
@@ -129,6 +146,7 @@ void describe(CLI::App& command, Compare& compare) {
 void add_wind_commands(CLI::App& app, Call& call) {
     add_command<jobs::CleanJob>(app, "clean", describe, call);
     add_command<jobs::LearnJob>(app, "learn", describe, call);
+    add_command<Detect>(app, "detect", describe, call);
     add_command<Mix>(app, "mix", describe, call);
     add_command<Compare>(app, "compare", describe, call);
 }

@@ -2,7 +2,6 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_executable(leeward_tests
-  allocation_counter.cpp
   asr/estimation_test.cpp
   asr/features_test.cpp
   asr/search_test.cpp
@@ -13,10 +12,17 @@ add_executable(leeward_tests
   nnsc/dictionary_test.cpp
   nnsc/solver_test.cpp
   noise/wind_synthesiser_test.cpp
+  plugins/plugin_test.cpp
   quality/comparison_test.cpp
   wind/cleaner_test.cpp)
-target_include_directories(leeward_tests PRIVATE "${PROJECT_SOURCE_DIR}")
 target_compile_definitions(leeward_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/")
+# These replace library functions, for the plugins that the tests load too.
+target_sources(leeward_tests PRIVATE allocation_counter.cpp)
+set_source_files_properties(allocation_counter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(leeward_tests PROPERTIES ENABLE_EXPORTS ON)
+target_compile_definitions(leeward_tests PRIVATE
+  LADSPA_PLUGIN="$<TARGET_FILE:leeward_ladspa>" LV2_PLUGIN="$<TARGET_FILE:leeward_lv2>")
+add_dependencies(leeward_tests leeward_ladspa leeward_lv2)
 target_compile_options(leeward_tests PRIVATE -O1)
-target_link_libraries(leeward_tests PRIVATE leeward_speech GTest::gtest_main PkgConfig::Highway)
+target_link_libraries(leeward_tests PRIVATE leeward_speech GTest::gtest_main PkgConfig::Highway ${CMAKE_DL_LIBS})
 gtest_discover_tests(leeward_tests DISCOVERY_MODE PRE_TEST)

@@ -1,14 +1,18 @@
 #include "tests/allocation_counter.h"
 
+#include <dlfcn.h>
+#include <pthread.h>
+
 #include <cstdlib>
 #include <new>
 
 namespace {
 
-thread_local std::size_t count = 0;
+thread_local std::size_t allocated = 0;
+thread_local std::size_t locked = 0;
 
 void* allocate(std::size_t bytes, std::size_t alignment) {
-    ++count;
+    ++allocated;
     void* memory = std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
     if (memory == nullptr) {
         throw std::bad_alloc();
@@ -18,7 +22,17 @@ void* allocate(std::size_t bytes, std::size_t alignment) {
 
 }  // namespace
 
-std::size_t leeward::test::allocations() { return count; }
+std::size_t leeward::test::allocations() { return allocated; }
+std::size_t leeward::test::locks() { return locked; }
+
+extern "C" [[gnu::visibility("default")]] int pthread_mutex_lock(
+    pthread_mutex_t*
+        mutex) noexcept {  // NOLINT(readability-inconsistent-declaration-parameter-name)
+    static auto* const next =
+        reinterpret_cast<int (*)(pthread_mutex_t*)>(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
+    ++locked;
+    return next(mutex);
+}
 
 void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_align_t)); }
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {

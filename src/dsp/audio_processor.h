@@ -1,11 +1,20 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
 
 #include "dsp/matrix.h"
 
 namespace leeward {
+
+/// Far past full scale even for floats saved at the scale of 32-bit integers.
+constexpr float kLargestSample = 1e10F;
+
+inline bool are_plausible(std::span<const float> samples) {
+    return std::ranges::count_if(samples, [](float x) { return std::abs(x) <= kLargestSample; }) ==
+           std::ssize(samples);
+}
 
 struct StreamFormat {
     int sample_rate = 0;

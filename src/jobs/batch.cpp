@@ -46,33 +46,21 @@ public:
         for (const Path& name : names_) {
             inputs_.insert(resolved(folders.input / name));
         }
+        folders.part.keep_in(names_);
     }
 
     Tally run() {
-        // One file for each thread. Isolation keeps a thread that waits for its own file's blocks
-        // from starting another file meanwhile.
-        std::atomic<std::size_t> next = 0;
-        tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*worker*/) {
-            for (std::size_t i = next++; i < names_.size(); i = next++) {
-                tbb::this_task_arena::isolate([&] { run_one(names_[i]); });
-            }
-        });
+        std::vector<Path> files;
+        std::ranges::transform(names_, std::back_inserter(files),
+                               [&](const Path& name) { return folders_.input / name; });
+        tally_.failed = for_each_file(
+            files,
+            [&](std::size_t i, const media::Observer& observer) { write(names_[i], observer); },
+            observer_);
         return tally_;
     }
 
 private:
-    void run_one(const Path& name) {
-        const media::Observer shared{.progress = [this](double /*fraction*/) { report(0); },
-                                     .warn = [this](const std::string& message) { warn(message); }};
-        try {
-            media::naming_failures(folders_.input / name, [&] { write(name, shared); });
-        } catch (const FileError& error) {
-            warn(error.what());
-            count(&Tally::failed);
-        }
-        report(1);
-    }
-
     void write(const Path& name, const media::Observer& observer) {
         const bool is_media = media::is_media(folders_.input / name);
         const bool with_removed = is_media && !folders_.removed.empty();
@@ -106,28 +94,50 @@ private:
         ++(tally_.*kind);
     }
 
-    void warn(const std::string& message) {
-        const std::scoped_lock lock(mutex_);
-        observer_.warn(message);
-    }
-
-    void report(std::size_t newly_finished) {
-        const std::scoped_lock lock(mutex_);
-        finished_ += newly_finished;
-        observer_.progress(static_cast<double>(finished_) / static_cast<double>(names_.size()));
-    }
-
     const media::RewritePaths& folders_;
     const FileJob& job_;
     const media::Observer& observer_;
     std::vector<Path> names_;
     std::set<Path> inputs_;
     std::mutex mutex_;
-    std::size_t finished_ = 0;
     Tally tally_;
 };
 
 }  // namespace
+
+std::size_t for_each_file(const std::vector<Path>& files,
+                          const std::function<void(std::size_t, const media::Observer&)>& work,
+                          const media::Observer& observer) {
+    std::mutex mutex;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> finished = 0;
+    std::atomic<std::size_t> failed = 0;
+    const media::Observer shared{
+        [&](double /*fraction*/) {
+            const std::scoped_lock lock(mutex);
+            observer.progress(static_cast<double>(finished) / static_cast<double>(files.size()));
+        },
+        [&](const std::string& message) {
+            const std::scoped_lock lock(mutex);
+            observer.warn(message);
+        }};
+    // One file for each thread. Isolation keeps a thread that waits for its own file's blocks from
+    // starting another file meanwhile.
+    tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*worker*/) {
+        for (std::size_t i = next++; i < files.size(); i = next++) {
+            try {
+                tbb::this_task_arena::isolate(
+                    [&] { media::naming_failures(files[i], [&] { work(i, shared); }); });
+            } catch (const FileError& error) {
+                shared.warn(error.what());
+                ++failed;
+            }
+            ++finished;
+            shared.progress(0);
+        }
+    });
+    return failed;
+}
 
 Tally run_on_file_or_folder(const media::RewritePaths& paths, const FileJob& job,
                             const media::Observer& observer) {
@@ -136,6 +146,9 @@ Tally run_on_file_or_folder(const media::RewritePaths& paths, const FileJob& job
     }
     if (!media::is_standard_stream(paths.input) && fs::is_directory(paths.input)) {
         return FolderRun(paths, job, observer).run();
+    }
+    if (paths.part.count > 1) {
+        throw std::invalid_argument("only a folder has parts");
     }
     job(paths, {}, observer);
     return {.done = 1};

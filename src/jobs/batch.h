@@ -18,6 +18,12 @@ struct Tally {
     std::size_t failed = 0;
 };
 
+/// Calls `work` with each file's number, in parallel. A failure goes to `observer.warn`, under the
+/// file's name, and the rest go on. Returns how many failed.
+std::size_t for_each_file(const std::vector<Path>& files,
+                          const std::function<void(std::size_t, const media::Observer&)>& work,
+                          const media::Observer& observer);
+
 /// Rewrites one file. `name` is its path within the folder, or empty if it came alone.
 using FileJob = std::function<void(const media::RewritePaths& paths, const Path& name,
                                    const media::Observer& observer)>;

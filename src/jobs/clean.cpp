@@ -4,7 +4,8 @@
 
 #include "jobs/dictionaries.h"
 #include "jobs/oracle.h"
-#include "media/pending_file.h"
+#include "media/whole_file.h"
+#include "report/report.h"
 #include "wind/cleaner.h"
 
 namespace leeward::jobs {
@@ -19,7 +20,7 @@ Path default_clean_output(const Path& input) {
     return Path(input).replace_extension(".clean" + input.extension().string());
 }
 
-Tally clean(const CleanJob& job, const media::Observer& observer) {
+std::shared_ptr<const Method> method_for(const CleanJob& job) {
     MethodOptions options = job.method;
     if (!job.dictionary.empty()) {
         options.dictionary = load_dictionary(job.dictionary);
@@ -27,24 +28,49 @@ Tally clean(const CleanJob& job, const media::Observer& observer) {
     if (!job.oracle.empty()) {
         options.speech.emplace();
     }
-    for (const Path& input : {job.dictionary, job.oracle}) {
-        media::refuse_same_file(input, job.paths.output);
-        media::refuse_same_file(input, job.paths.removed);
+    return make_method(options);
+}
+
+Tally clean(const CleanJob& job, const media::Observer& observer) {
+    for (const Path& output : {job.paths.output, job.paths.removed, job.report}) {
+        media::refuse_same_file(job.dictionary, output);
+        media::refuse_same_file(job.oracle, output);
     }
-    const std::shared_ptr<const Method> shared = make_method(options);
-    const float limit_db = job.limit_db.value_or(job.for_asr ? kAsrLimitDb : kNoLimitDb);
+    const std::shared_ptr<const Method> shared = method_for(job);
+    std::optional<media::PendingFile> page;
+    if (!job.report.empty()) {
+        if (std::filesystem::is_directory(job.paths.input) ||
+            media::is_standard_stream(job.report)) {
+            throw std::invalid_argument(
+                "a report is a file, and of one recording; `leeward detect` sums up a folder");
+        }
+        media::refuse_same_file(job.paths.input, job.report);
+        page.emplace(job.report, job.paths.replace);
+    }
+    std::optional<report::Report> report;
     const auto clean_file = [&](const media::RewritePaths& file, const Path& name,
                                 const media::Observer& watcher) {
         const std::shared_ptr<const Method> method =
             job.oracle.empty()
                 ? shared
-                : make_method({.name = options.name, .speech = read_oracle(job.oracle, name)});
+                : make_method({.name = job.method.name, .speech = read_oracle(job.oracle, name)});
         const auto make_cleaner = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
-            return std::make_unique<Cleaner>(method, track.format, limit_db, std::move(sink));
+            if (page && track.number == 0) {
+                sink = [&watching = report.emplace(track.format), sink](ConstMatrixView input,
+                                                                        MatrixView cleaned) {
+                    watching.push(input, cleaned);
+                    sink(input, cleaned);
+                };
+            }
+            return std::make_unique<Cleaner>(method, track.format, job.depth(), std::move(sink));
         };
         media::rewrite_audio(file, make_cleaner, watcher);
     };
-    return run_on_file_or_folder(job.paths, clean_file, observer);
+    const Tally tally = run_on_file_or_folder(job.paths, clean_file, observer);
+    if (page && report) {
+        media::write_whole(*page, report->finish(job.paths.input.filename().string()));
+    }
+    return tally;
 }
 
 }  // namespace leeward::jobs

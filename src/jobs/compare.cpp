@@ -1,13 +1,12 @@
 #include "jobs/compare.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 #include <optional>
 
+#include "jobs/batch.h"
 #include "media/audio_reader.h"
 #include "media/folder.h"
 
@@ -58,21 +57,16 @@ ComparisonReport compare_folders(const Path& clean, const Path& processed,
         by_stem.emplace(Path(name).replace_extension(), name);
     }
     std::vector<std::optional<Scores>> scores(names.size());
-    std::mutex mutex;
-    double finished = 0;
-    tbb::parallel_for(std::size_t{0}, names.size(), [&](std::size_t i) {
+    std::vector<Path> files;
+    std::ranges::transform(names, std::back_inserter(files),
+                           [&](const Path& name) { return clean / name; });
+    const auto compare_one = [&](std::size_t i, const media::Observer& watcher) {
         const auto twin = by_stem.find(Path(names[i]).replace_extension());
         const bool exact = std::filesystem::exists(processed / names[i]) || twin == by_stem.end();
-        try {
-            scores[i] = compare_files(clean / names[i],
-                                      processed / (exact ? names[i] : twin->second), [] {});
-        } catch (const FileError& error) {
-            const std::scoped_lock lock(mutex);
-            observer.warn(error.what());
-        }
-        const std::scoped_lock lock(mutex);
-        observer.progress(++finished / static_cast<double>(names.size()));
-    });
+        scores[i] = compare_files(files[i], processed / (exact ? names[i] : twin->second),
+                                  [&] { watcher.progress(0); });
+    };
+    for_each_file(files, compare_one, observer);
     ComparisonReport report;
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (const std::optional<Scores>& found = scores[i]) {

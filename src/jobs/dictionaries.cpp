@@ -38,15 +38,7 @@ void add_recording(nnsc::Learner& learner, const Path& path, const LearnJob& job
 }  // namespace
 
 void learn(const LearnJob& job, const media::Observer& observer) {
-    std::vector<Path> files;
-    for (const Path& path : job.recordings) {
-        if (std::filesystem::is_directory(path)) {
-            std::ranges::transform(media::list_media(path), std::back_inserter(files),
-                                   [&](const Path& name) { return path / name; });
-        } else {
-            files.push_back(path);
-        }
-    }
+    const std::vector<Path> files = media::with_folders_opened(job.recordings);
     for (const Path& file : files) {
         media::refuse_same_file(file, job.output);
     }

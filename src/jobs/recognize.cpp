@@ -18,36 +18,23 @@ asr::Lexicon load_lexicon(const AlignJob& job, const asr::Model& model) {
     });
 }
 
-asr::Recogniser make_recogniser(const RecognizeJob& job, const asr::Model& model) {
-    if (job.phones) {
-        return {model, job.ensemble, job.search};
-    }
-    const Path& source = job.language_model.empty() ? job.model : job.language_model;
-    const asr::Ensemble checked(model, job.ensemble);  // a wrong call must not be blamed on a file
-    return media::naming_failures(source, [&] {
-        return asr::Recogniser(
-            model, job.ensemble, job.search, load_lexicon(job, model),
-            asr::NGram(job.language_model.empty() ? model.word_bigram : read_text(source)));
-    });
+asr::Model load_model(const Path& path) {
+    return media::naming_failures(
+        path, [&] { return asr::parse_model(media::read_whole(path, kLargestModelBytes)); });
 }
 
-Corpus read_input(const AlignJob& job) {
-    Corpus corpus = read_corpus(job.input, Use::kTesting);
-    if (corpus.recordings.empty()) {
-        throw media::FileError(job.input, "holds no audio or video");
-    }
+void refuse_inputs(const AlignJob& job, const Corpus& corpus) {
     for (const Path& input : {job.model, job.lexicon, job.input / "text"}) {
         media::refuse_same_file(input, job.output);
     }
-    std::ranges::for_each(corpus.recordings, [&](const Recording& recording) {
+    for (const Recording& recording : corpus.recordings) {
         media::refuse_same_file(recording.path, job.output);
-    });
-    return corpus;
+    }
 }
 
-Tally transcribe(const Corpus& corpus, LongAudio long_audio,
-                 const std::function<Words(const Piece&)>& hear, media::PendingFile& output,
-                 const media::Observer& observer) {
+Transcription hear_all(const Corpus& corpus, LongAudio long_audio,
+                       const std::function<Words(const Piece&)>& hear,
+                       const media::Observer& observer) {
     Transcript transcript;
     std::mutex mutex;
     const Tally tally = for_each_utterance(
@@ -65,34 +52,60 @@ Tally transcribe(const Corpus& corpus, LongAudio long_audio,
     for (auto& [id, words] : transcript) {
         std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
     }
-    write_transcript(output, transcript);
-    return tally;
+    return {std::move(transcript), tally};
+}
+
+Tally written(media::PendingFile& output, const Transcription& result) {
+    write_transcript(output, result.transcript);
+    return result.tally;
 }
 
 }  // namespace
 
-asr::Model load_model(const Path& path) {
-    return media::naming_failures(
-        path, [&] { return asr::parse_model(media::read_whole(path, kLargestModelBytes)); });
+std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model) {
+    if (job.phones) {
+        return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search);
+    }
+    const Path& source = job.language_model.empty() ? job.model : job.language_model;
+    const asr::Ensemble checked(model, job.ensemble);  // a wrong call must not be blamed on a file
+    return media::naming_failures(source, [&] {
+        return std::make_unique<asr::Recogniser>(
+            model, job.ensemble, job.search, load_lexicon(job, model),
+            asr::NGram(job.language_model.empty() ? model.word_bigram : read_text(source)));
+    });
 }
 
-Tally recognize(const RecognizeJob& job, const media::Observer& observer) {
-    media::refuse_same_file(job.language_model, job.output);
-    const Corpus corpus = read_input(job);
-    media::PendingFile output(job.output, job.replace);
-    const asr::Model model = load_model(job.model);
-    const asr::Recogniser recogniser = make_recogniser(job, model);
+Corpus read_recordings(const Path& input, media::Part part) {
+    Corpus corpus = read_corpus(input, Use::kTesting);
+    if (corpus.recordings.empty()) {
+        throw media::FileError(input, "holds no audio or video");
+    }
+    part.keep_in(corpus.recordings);
+    return corpus;
+}
+
+Transcription transcribe(const asr::Recogniser& recogniser, const Corpus& corpus,
+                         const media::Observer& observer) {
     if (!recogniser.unknown_words().empty()) {
         observer.warn("these words are not in the lexicon, and cannot be recognised: " +
                       some_of(recogniser.unknown_words()));
     }
-    return transcribe(
-        corpus, LongAudio::kCutAtPauses,
-        [&](const Piece& piece) { return recogniser.recognise(piece.samples); }, output, observer);
+    const auto hear = [&](const Piece& piece) { return recogniser.recognise(piece.samples); };
+    return hear_all(corpus, LongAudio::kCutAtPauses, hear, observer);
+}
+
+Tally recognize(const RecognizeJob& job, const media::Observer& observer) {
+    const Corpus corpus = read_recordings(job.input, job.part);
+    refuse_inputs(job, corpus);
+    media::refuse_same_file(job.language_model, job.output);
+    media::PendingFile output(job.output, job.replace);
+    const asr::Model model = load_model(job.model);
+    return written(output, transcribe(*make_recogniser(job, model), corpus, observer));
 }
 
 Tally align(const AlignJob& job, const media::Observer& observer) {
-    Corpus corpus = read_input(job);
+    Corpus corpus = read_recordings(job.input, {});
+    refuse_inputs(job, corpus);
     media::PendingFile output(job.output, job.replace);
     const asr::Model model = load_model(job.model);
     const asr::Lexicon lexicon = load_lexicon(job, model);
@@ -106,12 +119,10 @@ Tally align(const AlignJob& job, const media::Observer& observer) {
     const Transcript& text = by_phones ? corpus.phones : corpus.words;
     keep_transcribed(job.input, corpus.recordings, text, observer);
     const asr::Aligner aligner(model, job.ensemble, lexicon, job.phones);
-    return transcribe(
-        corpus, LongAudio::kRefuse,
-        [&](const Piece& piece) {
-            return aligner.align(piece.samples, text.at(piece.segment->id));
-        },
-        output, observer);
+    const auto hear = [&](const Piece& piece) {
+        return aligner.align(piece.samples, text.at(piece.segment->id));
+    };
+    return written(output, hear_all(corpus, LongAudio::kRefuse, hear, observer));
 }
 
 }  // namespace leeward::jobs

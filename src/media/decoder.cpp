@@ -10,8 +10,6 @@
 namespace leeward::media {
 namespace {
 
-/// Far past full scale even for floats saved at the scale of 32-bit integers.
-constexpr float kLargestSample = 1e10F;
 /// Timestamps are often rounded or jittery; a jump of more than this is a real gap.
 constexpr double kGapSeconds = 0.03;
 /// Tags and cut frames at either end of a lossy stream look like packets that will not decode.
@@ -127,8 +125,7 @@ void Decoder::convert(const AVFrame* frame, const Sink& sink) {
                             input_.path(), "its samples cannot be converted");
     const ConstMatrixView audio = audio_.view().column_range(0, static_cast<std::size_t>(count));
     for (std::size_t channel = 0; channel < audio.rows; ++channel) {
-        if (std::ranges::count_if(audio[channel],
-                                  [](float x) { return std::abs(x) <= kLargestSample; }) != count) {
+        if (!are_plausible(audio[channel])) {
             throw FileError(
                 input_.path(),
                 fmt::format("has NaN, infinite or absurd samples near {:.2f} s", seconds()));

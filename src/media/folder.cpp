@@ -70,4 +70,17 @@ std::vector<Path> list_media(const Path& folder) {
     return files;
 }
 
+std::vector<Path> with_folders_opened(const std::vector<Path>& paths) {
+    std::vector<Path> files;
+    for (const Path& path : paths) {
+        if (std::filesystem::is_directory(path)) {
+            std::ranges::transform(list_media(path), std::back_inserter(files),
+                                   [&](const Path& name) { return path / name; });
+        } else {
+            files.push_back(path);
+        }
+    }
+    return files;
+}
+
 }  // namespace leeward::media

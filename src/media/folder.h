@@ -16,4 +16,7 @@ bool is_media(const Path& file);
 /// Those of `list_files` that are media. Throws if there are none.
 std::vector<Path> list_media(const Path& folder);
 
+/// Each file as it is, and each folder's media in its place.
+std::vector<Path> with_folders_opened(const std::vector<Path>& paths);
+
 }  // namespace leeward::media

@@ -9,11 +9,27 @@
 
 namespace leeward::media {
 
+/// Of a folder's files, every `count`th from the one at `index`.
+struct Part {
+    std::size_t index = 0;
+    std::size_t count = 1;
+
+    template <class T>
+    void keep_in(std::vector<T>& items) const {
+        std::vector<T> kept;
+        for (std::size_t i = index; i < items.size() && count > 0; i += count) {
+            kept.push_back(std::move(items[i]));
+        }
+        items = std::move(kept);
+    }
+};
+
 struct RewritePaths {
     Path input;
     Path output;
     Path removed;  ///< For input minus output. Empty for none.
     bool replace = false;
+    Part part;
 };
 
 struct Observer {

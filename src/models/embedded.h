@@ -8,5 +8,6 @@ namespace leeward::models {
 
 std::string_view net_weights();
 std::string_view wind_dictionary();
+std::string_view report_page();
 
 }  // namespace leeward::models

@@ -10,12 +10,6 @@
 #include "dsp/kernels.h"
 
 namespace leeward::nnsc {
-namespace {
-
-/// Two minutes at the paper's frame rate. Past this, the frames are thinned at random.
-constexpr std::size_t kMostFrames = 15000;
-/// A dictionary's band reaches at least as high as this share of the noise's power.
-constexpr double kPowerCovered = 0.999;
 
 struct Recipe {
     Framing framing;  ///< With the narrowest band that is allowed.
@@ -23,6 +17,13 @@ struct Recipe {
     float sparsity;
     std::size_t atoms;
 };
+
+namespace {
+
+/// Two minutes at the paper's frame rate. Past this, the frames are thinned at random.
+constexpr std::size_t kMostFrames = 15000;
+/// A dictionary's band reaches at least as high as this share of the noise's power.
+constexpr double kPowerCovered = 0.999;
 
 constexpr Recipe kPaperRecipe{{Window::kHann, 0.032, 4, 8000}, 0.6F, 0.5F, 64};
 // The longer window resolves a low voice's harmonics, and few, sparse atoms cannot imitate them.

@@ -4,10 +4,9 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
-
-#include "dsp/decibels.h"
 
 namespace leeward {
 namespace {
@@ -25,15 +24,11 @@ struct Cleaner::Block {
     tbb::task_group tasks;
 };
 
-Cleaner::Cleaner(std::shared_ptr<const Method> method, StreamFormat format, float limit_db,
-                 Sink sink)
-    : method_(std::move(method)),
-      format_(format),
-      depth_(1 - amplitude_from_db(-limit_db)),
-      sink_(std::move(sink)) {
+Cleaner::Cleaner(std::shared_ptr<const Method> method, StreamFormat format, float depth, Sink sink)
+    : method_(std::move(method)), format_(format), depth_(depth), sink_(std::move(sink)) {
     format.validate();
-    if (!(limit_db >= 0)) {
-        throw std::invalid_argument("the limit must be 0 dB or more");
+    if (!(depth >= 0 && depth <= 1)) {
+        throw std::invalid_argument("the strength must be from 0 to 1, and the limit 0 dB or more");
     }
     waiting_ = AudioQueue(format.channels);
     // In whole hops, so that all blocks' frames fall on one grid.
@@ -164,18 +159,33 @@ void Cleaner::deliver_oldest() {
     sink_(block->input.view().column_range(block->first, block->count), cleaned);
 }
 
-Matrix clean(std::shared_ptr<const Method> method, ConstMatrixView audio, int sample_rate,
-             float limit_db) {
+void clean_interleaved(std::shared_ptr<const Method> method, MatrixView audio, int sample_rate,
+                       float depth, const std::function<void()>& tick) {
+    constexpr std::size_t kPiece = 16384;
     Matrix result(audio.rows, audio.columns);
     std::size_t done = 0;
-    Cleaner cleaner(std::move(method), {sample_rate, audio.rows}, limit_db,
+    Cleaner cleaner(std::move(method), {sample_rate, audio.columns}, depth,
                     [&](ConstMatrixView /*input*/, MatrixView cleaned) {
-                        copy(cleaned, result.view().column_range(done, cleaned.columns));
+                        transpose(cleaned, result.view().row_range(done, cleaned.columns));
                         done += cleaned.columns;
                     });
-    cleaner.push(audio);
+    for (std::size_t first = 0; first < audio.rows; first += kPiece, tick()) {
+        const Matrix piece =
+            transpose(audio.row_range(first, std::min(kPiece, audio.rows - first)));
+        if (!are_plausible(piece.values())) {
+            throw std::invalid_argument("the audio has NaN, infinite or absurd samples");
+        }
+        cleaner.push(piece.view());
+    }
     cleaner.finish();
-    return result;
+    std::ranges::copy(result.values(), audio.data);
+}
+
+Matrix clean(std::shared_ptr<const Method> method, ConstMatrixView audio, int sample_rate,
+             float depth) {
+    Matrix interleaved = transpose(audio);
+    clean_interleaved(std::move(method), interleaved.view(), sample_rate, depth);
+    return transpose(interleaved.view());
 }
 
 }  // namespace leeward

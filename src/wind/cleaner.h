@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <limits>
 #include <memory>
 #include <vector>
 
@@ -12,15 +11,13 @@
 
 namespace leeward {
 
-constexpr float kNoLimitDb = std::numeric_limits<float>::infinity();
-
 /// Cleans a recording of any length with any method, in constant memory and on all threads.
 /// The output is as long as the input and has no delay. It does not depend on the thread count or
 /// on how the calls to `push` divide the audio. Each channel is cleaned by itself.
 class Cleaner final : public AudioProcessor {
 public:
-    /// `limit_db` is the most that anything is turned down.
-    Cleaner(std::shared_ptr<const Method> method, StreamFormat format, float limit_db, Sink sink);
+    /// `depth` is the share of the wind that is taken out.
+    Cleaner(std::shared_ptr<const Method> method, StreamFormat format, float depth, Sink sink);
     Cleaner(const Cleaner&) = delete;
     Cleaner& operator=(const Cleaner&) = delete;
     ~Cleaner() override;
@@ -57,6 +54,12 @@ private:
 
 /// The whole of a recording that is in memory, (channels, samples).
 Matrix clean(std::shared_ptr<const Method> method, ConstMatrixView audio, int sample_rate,
-             float limit_db = kNoLimitDb);
+             float depth = 1);
+
+/// The same for contiguous (samples, channels), in place. `tick` is called now and then, and may
+/// throw; the audio changes only if all goes well. Throws on samples that are not finite.
+void clean_interleaved(
+    std::shared_ptr<const Method> method, MatrixView audio, int sample_rate, float depth,
+    const std::function<void()>& tick = [] {});
 
 }  // namespace leeward

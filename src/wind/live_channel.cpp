@@ -29,8 +29,27 @@ void LiveChannel::run_frames(std::size_t frames) noexcept {
     stft_.synthesise(wind, std::span(wind_).subspan(hop));
 }
 
-void LiveChannel::process(std::span<const float> input, std::span<float> output,
-                          float depth) noexcept {
+void LiveChannel::play(std::span<float> output, Blend wanted) noexcept {
+    const float step = 2 / static_cast<float>(latency());
+    Blend blend = blend_.value_or(wanted);
+    std::size_t i = 0;
+    const auto play_one = [&] {
+        output[i] = blend[0] * input_[pending_ + i] + blend[1] * wind_[pending_ + i];
+    };
+    for (; i < output.size() && blend != wanted; ++i) {
+        std::ranges::transform(blend, wanted, blend.begin(), [=](float from, float to) {
+            return std::clamp(to, from - step, from + step);
+        });
+        play_one();
+    }
+    for (; i < output.size(); ++i) {
+        play_one();
+    }
+    blend_ = blend;
+}
+
+void LiveChannel::process(std::span<const float> input, std::span<float> output, float depth,
+                          bool removed) noexcept {
     const std::size_t hop = stft_.sizes().hop;
     while (!input.empty()) {
         const std::size_t count = std::min(input.size(), input_.size() - latency() - pending_);
@@ -39,9 +58,7 @@ void LiveChannel::process(std::span<const float> input, std::span<float> output,
         if (frames > 0) {
             run_frames(frames);
         }
-        for (std::size_t i = 0; i < count; ++i) {
-            output[i] = input_[pending_ + i] - depth * wind_[pending_ + i];
-        }
+        play(output.first(count), removed ? Blend{0, depth} : Blend{1, -depth});
         pending_ = (pending_ + count) % hop;
         if (const std::size_t played = frames * hop; played > 0) {
             std::copy(&input_[played], input_.data() + played + latency() + pending_,

@@ -1,7 +1,9 @@
+import os
+
 import digits
 import pytest
 import soundfile as sf
-from tools import SPEECH, ffmpeg, leeward
+from tools import LEEWARD, SPEECH, ffmpeg, leeward, run
 
 
 @pytest.fixture(autouse=True)
@@ -35,3 +37,19 @@ def spoken(tmp_path_factory):
     for name, options in (("model", []), ("plain", ["--mask", "none"])):
         leeward("train", folder / "train", "--lexicon", folder / "lexicon", "-o", folder / name, *options)
     return folder
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """The environment of a user who has run `cmake --install`, and its prefix."""
+    prefix = tmp_path_factory.mktemp("installed")
+    run("cmake", "--install", LEEWARD.parent, "--prefix", prefix)
+    libraries = next(prefix.rglob("libleeward.so")).parent
+    return os.environ | {
+        "PREFIX": str(prefix),
+        "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}",
+        "LD_LIBRARY_PATH": str(libraries),
+        "PKG_CONFIG_PATH": str(libraries / "pkgconfig"),
+        "LADSPA_PATH": str(prefix / "lib/ladspa"),
+        "LV2_PATH": str(prefix / "lib/lv2"),
+    }

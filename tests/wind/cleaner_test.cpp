@@ -5,6 +5,7 @@
 #include <tbb/task_arena.h>
 
 #include "tests/helpers.h"
+#include "wind/controls.h"
 #include "wind/methods.h"
 
 namespace leeward {
@@ -36,12 +37,10 @@ TEST_P(EveryMethod, IgnoresThreadsAndHowTheAudioIsPushed) {
     std::vector<float> got;
     const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 3);
     tbb::task_arena(3).execute([&] {
-        Cleaner cleaner(
-            method(), {kRate, 1}, kNoLimitDb, [&](ConstMatrixView input, MatrixView cleaned) {
-                EXPECT_TRUE(
-                    std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
-                got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
-            });
+        Cleaner cleaner(method(), {kRate, 1}, 1, [&](ConstMatrixView input, MatrixView cleaned) {
+            EXPECT_TRUE(std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
+            got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
+        });
         Random random(0);
         for (std::size_t first = 0, count = 0; first < audio.columns(); first += count) {
             count = std::min(random.below(9000), audio.columns() - first);
@@ -65,7 +64,7 @@ TEST_P(EveryMethod, KeepsLengthAndStaysFiniteOnOddInput) {
     for (const std::size_t length : {0, 1, 100, 641}) {
         const Matrix audio = test::gaussian(2, length, 0);
         std::size_t count = 0;
-        Cleaner cleaner(method(), {kRate, 2}, kNoLimitDb,
+        Cleaner cleaner(method(), {kRate, 2}, 1,
                         [&](ConstMatrixView /*input*/, MatrixView cleaned) {
                             count += cleaned.columns;
                             EXPECT_TRUE(std::isfinite(energy(cleaned)));
@@ -87,12 +86,13 @@ TEST_P(EveryMethod, KeepsLengthAndStaysFiniteOnOddInput) {
 TEST_P(EveryMethod, RespectsTheLimit) {
     const Matrix wind = test::with_wind(Matrix(1, 3 * std::size_t{kRate}), kRate);
     const auto change_db = [&](float limit_db) {
-        return db_from_power(energy(clean(method(), wind.view(), kRate, limit_db)[0]) /
-                             energy(wind[0]));
+        return db_from_power(
+            energy(clean(method(), wind.view(), kRate, removal_depth(1, limit_db))[0]) /
+            energy(wind[0]));
     };
     EXPECT_EQ(change_db(0), 0);
     EXPECT_GE(change_db(3), -3.001);
-    EXPECT_LT(change_db(kNoLimitDb), -4);
+    EXPECT_LT(change_db(100), -4);
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryMethod,

@@ -1,0 +1,115 @@
+"""From Python's values to the command's arguments and files."""
+
+import os
+import struct
+import tempfile
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from leeward import _core
+
+PathLike = str | os.PathLike[str]
+Audio = NDArray[Any]
+SavedType = TypeVar("SavedType", bound="Saved")
+MOST_CHANNELS = 64
+
+
+class Saved:
+    """The bytes of one of Leeward's files. It pickles."""
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return type(self), (self.data,)
+
+    @classmethod
+    def load(cls: type[SavedType], path: PathLike) -> SavedType:
+        """Reads a file that the command or `save` wrote."""
+        try:
+            return cls(Path(path).read_bytes())
+        except RuntimeError as error:
+            raise RuntimeError(f"{path}: {error}") from None
+
+    def save(self, path: PathLike) -> None:
+        """Writes the file, which replaces any other only once it is whole."""
+        with tempfile.TemporaryDirectory(prefix=".leeward-", dir=Path(path).parent) as folder:
+            Path(folder, "whole").write_bytes(self.data)
+            Path(folder, "whole").replace(path)
+
+
+def arguments(command: str, positionals: Sequence[object], options: Mapping[str, object]) -> tuple[bytes, ...]:
+    flags = []
+    for name, given in options.items():
+        flag = "--" + name.strip("_").replace("_", "-")
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is not None and value is not False:
+                flags.append(flag if value is True else f"{flag}={value}")
+    return tuple(map(os.fsencode, (command, *flags, "--", *map(str, positionals))))
+
+
+def checked(output: str, failed: int, messages: list[str]) -> str:
+    if failed:
+        raise RuntimeError("\n".join([f"{failed} failed, and the rest are done:", *messages]))
+    for message in messages:
+        warnings.warn(message, stacklevel=4)
+    return output
+
+
+def run(command: str, *positionals: object, **options: object) -> str:
+    return checked(*_core.run(arguments(command, positionals, options)))
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="leeward-") as folder:
+        yield Path(folder)
+
+
+def integer_bits(samples: Audio) -> int:
+    return 8 * samples.dtype.itemsize if samples.dtype.kind == "i" else 0
+
+
+def as_floats(samples: Audio) -> NDArray[np.float32]:
+    """A contiguous copy of (frames, channels), with full scale at 1."""
+    if samples.dtype.kind != "f" and integer_bits(samples) not in (16, 32):
+        raise TypeError(f"samples are floats, int16 or int32, and not {samples.dtype}")
+    if samples.ndim not in (1, 2) or (samples.ndim == 2 and not 0 < samples.shape[1] <= MOST_CHANNELS):
+        raise ValueError(
+            f"samples are (frames,) or (frames, channels), with 1 to {MOST_CHANNELS} channels; not {samples.shape}"
+        )
+    floats = np.array(samples[:, None] if samples.ndim == 1 else samples, np.float32, order="C")
+    if bits := integer_bits(samples):
+        floats *= 2.0 ** (1 - bits)
+    return floats
+
+
+def like(samples: Audio, floats: NDArray[np.float32]) -> Audio:
+    """The inverse of `as_floats`."""
+    if bits := integer_bits(samples):
+        limits = np.iinfo(samples.dtype)
+        return (
+            np.rint(floats * -float(limits.min), dtype=float)
+            .clip(limits.min, 2 ** (bits - 1) - 1)
+            .astype(samples.dtype)
+            .reshape(samples.shape)
+        )
+    return floats.astype(samples.dtype, copy=False).reshape(samples.shape)
+
+
+def as_file(audio: Audio | PathLike, rate: int | None, folder: Path) -> Path:
+    """An array becomes audio.au in the folder."""
+    if not isinstance(audio, np.ndarray):
+        return Path(audio)
+    if rate is None:
+        raise ValueError("an array needs its sample rate")
+    floats, path = as_floats(audio), folder / "audio.au"
+    header = struct.pack(">4s5I8x", b".snd", 32, 0xFFFFFFFF, 6, rate, floats.shape[1])
+    path.write_bytes(header + floats.astype(">f4").tobytes())
+    return path

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "jobs/batch.h"
+#include "wind/detection.h"
+
+namespace leeward::jobs {
+
+struct DetectJob {
+    std::vector<Path> inputs;  ///< Files or folders.
+    Path labels;               ///< For Audacity, of a single file. Empty for none.
+    bool replace = false;
+};
+
+struct DetectionReport {
+    std::vector<std::pair<Path, Detection>> files;
+    std::size_t failed = 0;  ///< Among several. Each cause goes to the observer.
+};
+
+/// In each file's first audio track.
+DetectionReport detect(const DetectJob& job, const media::Observer& observer);
+
+/// `light`, `moderate` or `strong`.
+const char* force_of(double level_db);
+
+}  // namespace leeward::jobs

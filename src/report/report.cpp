@@ -1,0 +1,104 @@
+#include "report/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "dsp/levels.h"
+#include "models/embedded.h"
+
+namespace leeward::report {
+namespace {
+
+constexpr int kPreviewRate = 32000;
+constexpr std::size_t kExcerptSamples = std::size_t{10} * kPreviewRate;
+constexpr std::size_t kMostExcerpts = 9;
+constexpr std::size_t kMostGusts = 5000;
+constexpr std::string_view kPlaceholder = "REPORT_DATA";
+
+}  // namespace
+
+Report::Report(StreamFormat format)
+    : highest_hz_(std::min(format.sample_rate, kPreviewRate) / 2.0),
+      meter_(format),
+      resampler_(2, format.sample_rate, kPreviewRate),
+      before_(kPreviewRate, highest_hz_),
+      after_(kPreviewRate, highest_hz_) {}
+
+void Report::push(ConstMatrixView input, ConstMatrixView cleaned) {
+    meter_.push(input, cleaned);
+    Matrix mono(2, input.columns);
+    const auto add_share = [&](float sum, float x) {
+        return sum + x / static_cast<float>(input.rows);
+    };
+    for (std::size_t channel = 0; channel < input.rows; ++channel) {
+        std::ranges::transform(mono[0], input[channel], mono[0].begin(), add_share);
+        std::ranges::transform(mono[1], cleaned[channel], mono[1].begin(), add_share);
+    }
+    add(resampler_.convert(mono.view()));
+}
+
+void Report::add(const Matrix& resampled) {
+    before_.push(resampled[0]);
+    after_.push(resampled[1]);
+    for (waiting_.push(resampled.view()); waiting_.size() >= kExcerptSamples;) {
+        offer_excerpt(kExcerptSamples);
+    }
+}
+
+void Report::offer_excerpt(std::size_t samples) {
+    Matrix audio(3, samples);
+    copy(waiting_.pop(samples), audio.view());
+    std::ranges::transform(audio[0], audio[1], audio[2].begin(), std::minus());
+    const double removed_energy = energy(audio[2]);
+    excerpts_.push_back({offered_, std::move(audio), removed_energy});
+    offered_ += samples;
+    if (excerpts_.size() > kMostExcerpts) {
+        excerpts_.erase(std::ranges::min_element(excerpts_, {}, &Excerpt::removed_energy));
+    }
+}
+
+std::string Report::finish(const std::string& name) {
+    using Json = nlohmann::json;
+    add(resampler_.convert(Matrix(2, 0).view()));
+    if (waiting_.size() > 0) {
+        offer_excerpt(waiting_.size());
+    }
+    Detection found = meter_.result();
+    const float top = before_.loudest();
+    Json data{{"name", name},
+              {"seconds", found.seconds},
+              {"windySeconds", found.windy_seconds()},
+              {"rows", Picture::kRows},
+              {"lowestHz", Picture::kLowestHz},
+              {"highestHz", highest_hz_},
+              {"before", media::base64(before_.pixels(top))},
+              {"after", media::base64(after_.pixels(top))},
+              {"gusts", Json::array()},
+              {"excerpts", Json::array()}};
+    std::ranges::stable_sort(found.gusts, std::greater(), &Detection::Gust::level_db);
+    for (const auto& [time, level_db] :
+         std::span(found.gusts).first(std::min(found.gusts.size(), kMostGusts))) {
+        data["gusts"].push_back({time.start, time.end, std::lround(level_db)});
+    }
+    AudioQueue played(3);
+    for (const Excerpt& excerpt : excerpts_) {
+        played.push(excerpt.audio.view());
+        data["excerpts"].push_back({static_cast<double>(excerpt.first) / kPreviewRate,
+                                    static_cast<double>(excerpt.audio.columns()) / kPreviewRate});
+    }
+    const float gain = std::min(1.0F, 0.95F / (peak(played.view()) + 1e-9F));
+    for (std::size_t track = 0; track < 3; ++track) {
+        std::vector<float> samples(played.size());
+        std::ranges::transform(played.view()[track], samples.begin(),
+                               [=](float x) { return gain * x; });
+        data["tracks"].push_back(media::base64(media::encode_mp3(samples, kPreviewRate)));
+    }
+    // Without a bare <, nothing in a name can end the script element that holds it.
+    std::string escaped;
+    for (const char c : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+        c == '<' ? escaped += "\\u003c" : escaped += c;
+    }
+    std::string page(models::report_page());
+    return page.replace(page.find(kPlaceholder), kPlaceholder.size(), escaped);
+}
+
+}  // namespace leeward::report

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "media/preview.h"
+#include "report/picture.h"
+#include "wind/detection.h"
+
+namespace leeward::report {
+
+/// Watches a recording being cleaned, and makes one HTML page of it. Its size does not grow with
+/// the recording: the player has only the windiest stretches of a long one.
+class Report {
+public:
+    explicit Report(StreamFormat format);
+
+    /// Both are (channels, samples).
+    void push(ConstMatrixView input, ConstMatrixView cleaned);
+    std::string finish(const std::string& name);
+
+private:
+    struct Excerpt {
+        std::size_t first;
+        Matrix audio;  ///< Input, output and removed.
+        double removed_energy;
+    };
+
+    void add(const Matrix& resampled);
+    void offer_excerpt(std::size_t samples);
+
+    double highest_hz_;
+    WindMeter meter_;
+    media::Resampler resampler_;
+    Picture before_;
+    Picture after_;
+    AudioQueue waiting_{2};
+    std::size_t offered_ = 0;  ///< Samples.
+    std::vector<Excerpt> excerpts_;
+};
+
+}  // namespace leeward::report

@@ -1,0 +1,139 @@
+"""The installed wheel."""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+import leeward
+import leeward.dask
+import numpy as np
+import pytest
+import soundfile as sf
+import tools
+from distributed import Client
+from tools import run, snr
+
+
+def test_the_wheel_brings_the_command_and_its_types():
+    assert run(Path(sys.executable).with_name("leeward"), "--version").stdout.split()[1].decode() == leeward.__version__
+    assert Path(leeward.__file__).with_name("py.typed").exists()
+    assert all(getattr(leeward, name).__doc__ for name in leeward.__all__)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "subtype"), [("float32", "FLOAT"), ("float64", "DOUBLE"), ("int16", "PCM_16"), ("int32", "PCM_32")]
+)
+@pytest.mark.parametrize("options", [{}, {"method": "nnsc", "limit": 9}, {"live": True, "strength": 0.5}])
+def test_clean_equals_the_command(speech, windy, dtype, subtype, options):
+    sf.write("in.wav", np.stack([np.clip(sf.read(windy)[0] * 4, -1, 1), sf.read(speech)[0]], 1), 48000, subtype)
+    tools.leeward(
+        "clean", "in.wav", *(f"--{name}" + f"={value}" * (value is not True) for name, value in options.items())
+    )
+    samples = np.asfortranarray(sf.read("in.wav", dtype=dtype)[0])
+    before, got = samples.copy(), leeward.clean(samples, 48000, **options)
+    assert got.dtype == dtype
+    assert np.array_equal(got, sf.read("in.clean.wav", dtype=dtype)[0])
+    assert np.array_equal(samples, before)
+
+
+@pytest.mark.parametrize("shape", [(0,), (1,), (0, 2), (100, 1)])
+def test_tiny_arrays_keep_their_shape(shape):
+    assert leeward.clean(np.ones(shape), 16000).shape == shape
+
+
+@pytest.mark.parametrize(
+    ("samples", "rate", "options", "cause"),
+    [
+        (np.zeros((2, 48000)), 48000, {}, "frames, channels"),
+        (np.full(9, np.nan), 48000, {}, "NaN"),
+        (np.zeros(9), 100, {}, "rate"),
+        (np.zeros(9), 48000, {"limit": -1}, "limit"),
+        (np.zeros(9), 48000, {"limt": 1}, "limt"),
+    ],
+)
+def test_wrong_calls_are_refused(samples, rate, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        leeward.clean(samples, rate, **options)
+
+
+def test_a_failed_job_names_its_file():
+    with pytest.raises(RuntimeError, match="-missing é.wav"):
+        leeward.clean_file("-missing é.wav")
+
+
+def test_a_stream_is_the_live_method_delayed(windy):
+    samples, stream = sf.read(windy, dtype="float32")[0], leeward.Stream(48000, limit=20)
+    blocks = np.array_split(np.pad(samples, (0, stream.latency)), 77)
+    got = np.concatenate([stream.process(block) for block in blocks])[stream.latency :]
+    assert np.array_equal(got, leeward.clean(samples, 48000, live=True, limit=20))
+    with pytest.raises(ValueError, match="channels"):
+        stream.process(np.zeros((9, 2)))
+
+
+def test_arrays_are_learned_from_and_mixed(speech):
+    wanted = (sf.read(speech)[0] * 8000).astype(np.int16)
+    assert snr(wanted / 1, leeward.mix(wanted, 48000, noise="white", snr=7) / 1) == pytest.approx(7, abs=0.01)
+    hum = 0.05 * np.sin(np.arange(len(wanted)) * 0.06)
+    dictionary = pickle.loads(pickle.dumps(leeward.learn(hum, 48000, iterations=30)))
+    noisy = wanted / 32768 + hum
+    assert snr(wanted / 32768, leeward.clean(noisy, 48000, dictionary=dictionary)) > snr(wanted / 32768, noisy) + 10
+
+
+def test_other_threads_run_and_ctrl_c_stops_a_call():
+    audio = np.resize(np.random.default_rng(0).standard_normal(9999, np.float32), 8000 * 3600)
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()  # needs the GIL
+    with pytest.raises(KeyboardInterrupt):
+        leeward.clean(audio, 8000, method="paper", threads=1)  # would take minutes
+
+
+def test_a_pickled_model_recognises_as_the_command_does(spoken):
+    model = pickle.loads(pickle.dumps(leeward.train(spoken / "train", spoken / "lexicon", mask=["none"])))
+    assert model.data == (spoken / "plain").read_bytes()
+    heard = leeward.recognize(model, spoken / "test")
+    tools.leeward("recognize", spoken / "plain", spoken / "test", "-o", "out.ctm")
+    assert leeward.score("out.ctm", heard)["accuracy"] == 100
+    assert leeward.score(spoken / "test", heard) == tools.score(spoken / "test", "out.ctm")
+    assert leeward.recognize(model, *sf.read(spoken / "test/awb/awb-1001.wav"))["audio"] == heard["awb-1001"]
+    assert leeward.rover([heard, {}, heard], align="time") == heard
+    assert [word.text for word in leeward.rover([{"a": "x y"}, {"a": "x z"}, {"a": "w z"}])["a"]] == ["x", "z"]
+
+
+def test_a_mask_follows_the_speech_and_its_draw(speech):
+    wanted, mask = sf.read(speech)[0], pickle.loads(pickle.dumps(leeward.Mask(15, 48000)))
+    noise = mask(wanted) - wanted
+    assert snr(wanted, wanted + noise) == pytest.approx(15 - 10 * np.log10(3), abs=3)  # a third is below 8 kHz
+    rumbling = wanted + np.sin(np.arange(len(wanted)) * 0.005)
+    assert (mask(rumbling) - rumbling).std() == pytest.approx(noise.std(), rel=0.2)
+    assert np.array_equal(mask(wanted), mask(wanted))
+    assert not np.array_equal(mask(wanted), mask(wanted, draw=1))
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.filterwarnings("ignore:.*clip")
+def test_a_cluster_that_loses_a_worker_gives_one_machines_result(spoken):
+    tools.leeward("mix", spoken / "train", "--noise", f"talker:{spoken / 'test'}", "--snr", 10, "-o", "mixed")
+    tools.leeward("clean", "mixed", "-o", "cleaned")
+    with Client(n_workers=2, threads_per_worker=1, dashboard_address=None, host="127.0.0.1") as client:
+        leeward.dask.mix(client, spoken / "train", "far mixed", noise=f"talker:{spoken / 'test'}", snr=10)
+        victim, done_at_death = next(iter(client.cluster.workers.values())).process.process, []
+
+        def kill():
+            while (done := len(list(Path("far cleaned").rglob("*.wav")))) < 15:
+                time.sleep(0.005)
+            os.kill(victim.pid, signal.SIGKILL)
+            done_at_death.append(done)
+
+        threading.Thread(target=kill, daemon=True).start()
+        leeward.dask.clean(client, "far mixed", "far cleaned")
+        heard = leeward.dask.recognize(client, spoken / "plain", "far cleaned", parts=5)
+    assert done_at_death[0] < 160
+    assert contents("far mixed") == contents("mixed")
+    assert contents("far cleaned") == contents("cleaned")
+    assert heard == leeward.recognize(spoken / "plain", "cleaned")

@@ -46,7 +46,7 @@ test: build wheel
 	cmake --build --preset release
 	ctest --preset release --parallel 2
 	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
-	$(ONE_THREAD) build/venv/test/bin/python -m pytest
+	$(ONE_THREAD) build/venv/test/bin/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: build/venv/lint/.done
 	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES) clang clang-format clang-tidy git

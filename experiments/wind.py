@@ -122,8 +122,7 @@ class WindPaper:
             "wind-2.jpg", {"speech": clean, "wind": noisy - clean, "both, at 3 dB": noisy, "paper": load(processed)}
         )
 
-    def grid(self) -> Setting:
-        """Returns the best setting."""
+    def grid(self) -> None:
         settings: list[Setting] = [dict(zip(GRID, values, strict=True)) for values in product(*GRID.values())]
         if self.lab.quick:
             settings = [settings[0], PAPERS_BEST]
@@ -137,14 +136,13 @@ class WindPaper:
             for name, i in shown.items()
         )
         self.lab.say(table(["", *GRID, "gain, dB", "rank"], rows))
-        return settings[order[0]]
 
-    def sensitivity(self, best: Setting) -> None:
+    def sensitivity(self) -> None:
         figure, axes = plt.subplots(2, 3, figsize=(12, 6), sharey=True)
         rows = []
         for number, (panel, (name, values)) in enumerate(zip(axes.flat, SWEEPS.items(), strict=True), 3):
             tried = values[:1] if self.lab.quick else values
-            snrs = [self.output_snrs(best | {name: value}, 3) for value in tried]
+            snrs = [self.output_snrs(PAPERS_BEST | {name: value}, 3) for value in tried]
             panel.boxplot(snrs, whis=(0, 100))
             panel.set(
                 title=f"Figure {number}",
@@ -158,7 +156,7 @@ class WindPaper:
         self.lab.save(figure, "wind-3-8.png")
         self.lab.say(table(["", "median output SNR from 3 dB"], rows))
 
-    def comparison(self, best: Setting) -> None:
+    def comparison(self) -> None:
         an4, test = self.lab.data / "an4", self.lab.work / "an4"
         recipe = ("--lexicon", an4 / "an4.dic", "--context", "none", "--gaussians", 16, "--mask", "none")
         model = self.lab.make("an4.model", "train", an4 / "train", *recipe)
@@ -166,7 +164,7 @@ class WindPaper:
             "unprocessed": ["--limit", 0, "--method", "subtract"],
             "subtract": ["--method", "subtract", "--oracle", test],
             "wiener": ["--method", "wiener"],
-            "paper": self.paper(best),
+            "paper": self.paper(PAPERS_BEST),
             "nnsc": ["--method", "nnsc"],
             "default": [],
         }
@@ -196,9 +194,9 @@ class WindPaper:
 def main() -> None:
     paper = WindPaper(Lab("wind", __doc__))
     paper.spectra()
-    best = paper.grid()
-    paper.sensitivity(best)
-    paper.comparison(best)
+    paper.sensitivity()
+    paper.comparison()
+    paper.grid()
 
 
 if __name__ == "__main__":

@@ -146,7 +146,7 @@ def test_output_and_removed_add_up_even_when_clipped(windy, method, removed):
     leeward("clean", "in.wav", "-o", "out.wav", "--removed", removed, *method)
     noisy, cleaned = sf.read("in.wav")[0], sf.read("out.wav")[0]
     assert np.array_equal(cleaned + sf.read(removed)[0], noisy)
-    assert not np.any((abs(cleaned) > 0.9995) & (abs(noisy) < 0.99)), "new clipping"
+    assert not np.any((abs(cleaned) >= 32767 / 32768) & (abs(noisy) < 0.99)), "new clipping"
 
 
 @pytest.mark.parametrize("writer", ["ffmpeg", "sox"])

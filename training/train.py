@@ -68,7 +68,7 @@ def main() -> None:
         Muon([p for p in parameters if p.dim() == 2], weight_decay=0.03, dtype=DTYPE),
         torch.optim.AdamW([p for p in parameters if p.dim() == 1], weight_decay=0, fused=True),
     )
-    stateful = (network, *optimisers)
+    stateful: tuple[torch.nn.Module | torch.optim.Optimizer, ...] = (network, *optimisers)
     checkpoint = arguments.work / f"checkpoint-{arguments.seed}-without-{arguments.leave_out}.pt"
     done = 0
     if checkpoint.exists():

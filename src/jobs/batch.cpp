@@ -144,7 +144,7 @@ Tally run_on_file_or_folder(const media::RewritePaths& paths, const FileJob& job
     if (!paths.removed.empty() && resolved(paths.removed / "") == resolved(paths.output / "")) {
         throw FileError(paths.removed, "is named for both outputs");
     }
-    if (!media::is_standard_stream(paths.input) && fs::is_directory(paths.input)) {
+    if (media::is_folder(paths.input)) {
         return FolderRun(paths, job, observer).run();
     }
     if (paths.part.count > 1) {

@@ -40,11 +40,6 @@ private:
     std::map<std::pair<Path, std::string>, Path> by_stem_;
 };
 
-template <class Parse>
-auto parse_file(const Path& path, Parse parse) {
-    return media::naming_failures(path, [&] { return parse(read_text(path)); });
-}
-
 Transcript read_table(const Path& path) {
     return parse_file(path, [](const std::string& text) {
         return parse_transcript(text, TranscriptFormat::kText);
@@ -140,7 +135,7 @@ Corpus read_files(const Path& folder, const Listing& listing) {
 }  // namespace
 
 Corpus read_corpus(const Path& path, Use use) {
-    if (media::is_standard_stream(path) || !fs::is_directory(path)) {
+    if (!media::is_folder(path)) {
         const std::string id =
             media::is_standard_stream(path) ? "stdin" : text::as_id(path.stem().string());
         return {.recordings = {{path, {}, {{id}}}}};

@@ -15,10 +15,7 @@ namespace leeward::jobs {
 namespace {
 
 using media::FileError;
-
-bool is_folder(const Path& path) {
-    return !media::is_standard_stream(path) && std::filesystem::is_directory(path);
-}
+using media::is_folder;
 
 Transcript read_hypothesis(const Path& path) {
     if (!is_folder(path)) {
@@ -75,7 +72,7 @@ void respell_phones(Transcript& transcript,
 void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesis,
                const media::Observer& observer) {
     const asr::Lexicon lexicon =
-        media::naming_failures(job.lexicon, [&] { return asr::Lexicon(read_text(job.lexicon)); });
+        parse_file(job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
     std::vector<std::string> unknown;
     std::vector<std::string> left_out;
     for (auto& [id, words] : reference) {

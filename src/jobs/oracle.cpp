@@ -34,7 +34,7 @@ std::vector<Interval> read_oracle(const Path& oracle, const Path& name) {
         path.replace_extension(".txt");
     }
     if (extension_of(path) == ".txt") {
-        return media::naming_failures(path, [&] { return parse_labels(read_text(path)); });
+        return parse_file(path, parse_labels);
     }
     media::AudioReader reader(path, 16000);
     std::vector<float> powers;

@@ -23,9 +23,8 @@ std::string read_text(const Path& path) {
 }
 
 Transcript read_transcript(const Path& path) {
-    const std::string text = read_text(path);
     const std::string extension = extension_of(path);
-    return media::naming_failures(path, [&]() -> Transcript {
+    return parse_file(path, [&](const std::string& text) -> Transcript {
         if (extension == ".json" || text.starts_with("{\"")) {
             return {{text::as_id(path.stem().string()), parse_whisper(text)}};
         }

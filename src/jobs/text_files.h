@@ -15,6 +15,12 @@ std::string extension_of(const Path& path);
 /// As text::decode gives it.
 std::string read_text(const Path& path);
 
+/// What `parse` makes of a file's text. Its failures get the file's name.
+template <class Parse>
+auto parse_file(const Path& path, Parse parse) {
+    return media::naming_failures(path, [&] { return parse(read_text(path)); });
+}
+
 /// CTM, trn or Whisper's JSON by its extension; otherwise whichever of them or `ID WORDS` it holds.
 /// Whisper's utterance is named after the file.
 Transcript read_transcript(const Path& path);

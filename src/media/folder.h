@@ -6,6 +6,11 @@
 
 namespace leeward::media {
 
+/// `-` is a pipe, even where a folder has that name.
+inline bool is_folder(const Path& path) {
+    return !is_standard_stream(path) && std::filesystem::is_directory(path);
+}
+
 /// Every file in a folder and below it, sorted, as paths relative to it. Links are followed.
 /// Nothing within the folders in `except` is listed.
 std::vector<Path> list_files(const Path& folder, const std::vector<Path>& except = {});

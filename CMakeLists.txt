@@ -130,6 +130,7 @@ add_library(leeward_speech STATIC
   src/transcript/formats.cpp
   src/transcript/rover.cpp
   src/transcript/scoring.cpp
+  src/transcript/spreadsheet.cpp
   src/transcript/text.cpp
   src/transcript/timit.cpp
   src/transcript/transcript.cpp)

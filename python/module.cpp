@@ -139,7 +139,7 @@ private:
 
 class Transcriber {
 public:
-    Transcriber(const std::string& model, const Arguments& arguments) : call_(parse(arguments)) {
+    Transcriber(std::string_view model, const Arguments& arguments) : call_(parse(arguments)) {
         const py::gil_scoped_release release;
         model_ = asr::parse_model(model);
         recogniser_ = jobs::make_recogniser(std::get<jobs::RecognizeJob>(call_.command), model_);
@@ -188,7 +188,10 @@ PYBIND11_MODULE(_core, module) {
     module.attr("controls") = controls;
     module.def("run", run);
     module.def("powers", powers);
-    module.def("check_model", [](const std::string& bytes) { asr::parse_model(bytes); });
+    module.def("check_model", [](std::string_view bytes) { asr::parse_model(bytes); });
+    module.def("check_dictionary", [](std::string_view bytes) { nnsc::parse_dictionary(bytes); });
+    module.attr("largest_model") = asr::kLargestModelBytes;
+    module.attr("largest_dictionary") = nnsc::kLargestDictionaryBytes;
     py::class_<ArrayCleaner>(module, "Cleaner")
         .def(py::init<const Arguments&>())
         .def("clean", &ArrayCleaner::clean);
@@ -201,6 +204,6 @@ PYBIND11_MODULE(_core, module) {
              })
         .def("process", &LockedStream::process_in_place);
     py::class_<Transcriber>(module, "Transcriber")
-        .def(py::init<const std::string&, const Arguments&>())
+        .def(py::init<std::string_view, const Arguments&>())
         .def("transcribe", &Transcriber::transcribe);
 }

@@ -1,6 +1,14 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+add_compile_definitions(FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/")
+
+add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+target_compile_options(fuzz_targets PRIVATE -O0)
+target_link_libraries(fuzz_targets PUBLIC leeward_files)
+add_executable(leeward_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)
+target_link_libraries(leeward_fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
+
 add_executable(leeward_tests
   asr/estimation_test.cpp
   asr/features_test.cpp
@@ -8,6 +16,7 @@ add_executable(leeward_tests
   dsp/full_scale_test.cpp
   dsp/kernels_test.cpp
   dsp/stft_test.cpp
+  fuzz/seeds_test.cpp
   net/network_test.cpp
   nnsc/dictionary_test.cpp
   nnsc/solver_test.cpp
@@ -15,7 +24,6 @@ add_executable(leeward_tests
   plugins/plugin_test.cpp
   quality/comparison_test.cpp
   wind/cleaner_test.cpp)
-target_compile_definitions(leeward_tests PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/")
 # These replace library functions, for the plugins that the tests load too.
 target_sources(leeward_tests PRIVATE allocation_counter.cpp)
 set_source_files_properties(allocation_counter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -24,5 +32,5 @@ target_compile_definitions(leeward_tests PRIVATE
   LADSPA_PLUGIN="$<TARGET_FILE:leeward_ladspa>" LV2_PLUGIN="$<TARGET_FILE:leeward_lv2>")
 add_dependencies(leeward_tests leeward_ladspa leeward_lv2)
 target_compile_options(leeward_tests PRIVATE -O1)
-target_link_libraries(leeward_tests PRIVATE leeward_speech GTest::gtest_main PkgConfig::Highway ${CMAKE_DL_LIBS})
+target_link_libraries(leeward_tests PRIVATE fuzz_targets GTest::gtest_main PkgConfig::Highway ${CMAKE_DL_LIBS})
 gtest_discover_tests(leeward_tests DISCOVERY_MODE PRE_TEST)

@@ -23,6 +23,8 @@ MOST_CHANNELS = 64
 class Saved:
     """The bytes of one of Leeward's files. It pickles."""
 
+    _largest: int
+
     def __init__(self, data: bytes) -> None:
         self.data = data
 
@@ -32,6 +34,8 @@ class Saved:
     @classmethod
     def load(cls: type[SavedType], path: PathLike) -> SavedType:
         """Reads a file that the command or `save` wrote."""
+        if Path(path).stat().st_size > cls._largest:
+            raise RuntimeError(f"{path}: is larger than the limit of {cls._largest >> 20} MiB")
         try:
             return cls(Path(path).read_bytes())
         except RuntimeError as error:

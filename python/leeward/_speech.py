@@ -29,6 +29,8 @@ AnyTranscript = PathLike | Mapping[str, str | Sequence[Word]]
 class Model(Saved):
     """A trained recogniser, with its masks and its lexicon."""
 
+    _largest = _core.largest_model
+
     def __init__(self, data: bytes) -> None:
         _core.check_model(data)
         super().__init__(data)

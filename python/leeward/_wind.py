@@ -14,6 +14,12 @@ from leeward._calls import Audio, PathLike, Saved, arguments, as_file, as_floats
 class Dictionary(Saved):
     """What `learn` makes of a noise."""
 
+    _largest = _core.largest_dictionary
+
+    def __init__(self, data: bytes) -> None:
+        _core.check_dictionary(data)
+        super().__init__(data)
+
 
 @lru_cache(maxsize=8)
 def _cleaner(flags: tuple[bytes, ...], dictionary: bytes | None) -> _core.Cleaner:

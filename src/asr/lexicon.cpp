@@ -35,12 +35,18 @@ bool is_silence(std::string_view phone) {
     return phone == "sil" || phone == "SIL" || phone == "sp" || phone == "<sil>";
 }
 
-Lexicon::Lexicon(std::string_view text, std::vector<std::string> phones)
+Lexicon::Lexicon(std::string_view text) : phones_{"sil", "spn"} { read(text, false); }
+
+Lexicon::Lexicon(std::string_view text, std::vector<std::string> phones,
+                 std::span<const std::string> words)
     : phones_(std::move(phones)) {
-    const bool closed = !phones_.empty();
-    if (!closed) {
-        phones_ = {"sil", "spn"};
+    for (const std::string& word : words) {
+        words_.try_emplace(text::comparable(word));
     }
+    read(text, true);
+}
+
+void Lexicon::read(std::string_view text, bool closed) {
     std::unordered_map<std::string, Phone> numbers{{"SPN", kGarbage}};
     for (std::size_t phone = 0; phone < phones_.size(); ++phone) {
         numbers.emplace(phones_[phone], phone);
@@ -59,8 +65,14 @@ Lexicon::Lexicon(std::string_view text, std::vector<std::string> phones)
         }
         return entry->second;
     };
+    bool has_words = false;
     text::for_each_line(text, [&](text::Fields line) {
         if (line[0].starts_with(";;") || line[0].starts_with("##") || line[0] == "#") {
+            return;
+        }
+        has_words = true;
+        const std::string word = text::comparable(without_variant(line[0]));
+        if (closed && !words_.contains(word)) {
             return;
         }
         const text::Fields names = phone_fields(line);
@@ -71,12 +83,12 @@ Lexicon::Lexicon(std::string_view text, std::vector<std::string> phones)
         }
         Pronunciation pronunciation(names.size());
         std::ranges::transform(names, pronunciation.begin(), number);
-        std::vector<Pronunciation>& known = words_[text::comparable(without_variant(line[0]))];
+        std::vector<Pronunciation>& known = words_[word];
         if (std::ranges::count(known, pronunciation) == 0) {
             known.push_back(std::move(pronunciation));
         }
     });
-    if (words_.empty()) {
+    if (!has_words) {
         throw std::runtime_error("holds no words");
     }
 }

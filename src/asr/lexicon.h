@@ -13,15 +13,20 @@ using Pronunciation = std::vector<Phone>;
 /// How words are said. Words match as text::comparable has them; phones match exactly.
 class Lexicon {
 public:
-    /// Lines of `WORD PHONES`, as CMUdict, Sphinx, Kaldi and MFA write them. `phones` are a
-    /// model's, which the lexicon must keep to; without any, they are those that the lexicon uses.
-    explicit Lexicon(std::string_view text, std::vector<std::string> phones = {});
+    /// Lines of `WORD PHONES`, as CMUdict, Sphinx, Kaldi and MFA write them.
+    explicit Lexicon(std::string_view text);
+    /// Only the `words` that a job needs, which must keep to a model's `phones`.
+    Lexicon(std::string_view text, std::vector<std::string> phones,
+            std::span<const std::string> words);
 
     const std::vector<std::string>& phones() const { return phones_; }
     /// In the file's order. None if the word is missing.
     std::span<const Pronunciation> find(std::string_view word) const;
 
 private:
+    /// With `closed`, neither the words nor the phones grow.
+    void read(std::string_view text, bool closed);
+
     std::vector<std::string> phones_;
     std::unordered_map<std::string, std::vector<Pronunciation>> words_;
 };

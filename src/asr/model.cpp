@@ -1,6 +1,7 @@
 #include "asr/model.h"
 
 #include <fmt/core.h>
+#include <tbb/parallel_invoke.h>
 
 #include <bit>
 #include <cstring>
@@ -67,7 +68,7 @@ public:
 
 Matrix parse_matrix(std::span<const float> values, std::size_t columns, std::size_t most_rows) {
     require(values.size() % columns == 0 && values.size() <= most_rows * columns &&
-                std::ranges::all_of(values, [](float x) { return std::abs(x) < 1e9F; }),
+                std::ranges::count_if(values, [](float x) { return !(std::abs(x) < 1e9F); }) == 0,
             "a matrix is malformed");
     Matrix matrix(values.size() / columns, columns);
     std::ranges::copy(values, matrix.values().begin());
@@ -147,6 +148,26 @@ std::string_view take_line(std::string_view& bytes) {
     return line;
 }
 
+Model parse_header_and_body(std::string_view bytes) try {
+    const Json header = Json::parse(take_line(bytes));
+    const BodyReader reader(bytes);
+    Model model{.hmm = reader.hmm(header),
+                .lexicon = std::string(reader.bytes(header.at("lexicon"))),
+                .phone_bigram = std::string(reader.bytes(header.at("phone_bigram"))),
+                .word_bigram = std::string(reader.bytes(header.at("word_bigram"))),
+                .seed = header.at("seed")};
+    const Json& members = header.at("members");
+    require(!members.empty() && members.size() <= kMostMembers, "it has no members, or too many");
+    for (const Json& json : members) {
+        model.members.push_back(reader.member(json, model.hmm.states()));
+        require((model.members.back().condition.rows() > 0) == model.chooses(),
+                "a member lacks its condition");
+    }
+    return model;
+} catch (const Json::exception& error) {
+    throw std::runtime_error(fmt::format("the model is damaged: {}", error.what()));
+}
+
 }  // namespace
 
 std::string serialise(const Model& model) {
@@ -163,7 +184,13 @@ std::string serialise(const Model& model) {
     }
     const std::string rest =
         header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' + writer.body;
-    return fmt::format("{}{} {}\n", kMagic, kVersion, checksum(rest)) + rest;
+    const std::string first = fmt::format("{}{} {}\n", kMagic, kVersion, checksum(rest));
+    if (first.size() + rest.size() > kLargestModelBytes) {
+        throw std::runtime_error(fmt::format(
+            "the model passes the limit of {} MiB; train fewer states, Gaussians or masks",
+            kLargestModelBytes >> 20U));
+    }
+    return first + rest;
 }
 
 Model parse_model(std::string_view bytes) {
@@ -177,27 +204,10 @@ Model parse_model(std::string_view bytes) {
             "the model has version {}, and this release reads up to {}; upgrade Leeward", first[2],
             kVersion));
     }
-    require(first[3] == checksum(bytes), "its checksum is wrong");
-    try {
-        const Json header = Json::parse(take_line(bytes));
-        const BodyReader reader(bytes);
-        Model model{.hmm = reader.hmm(header),
-                    .lexicon = std::string(reader.bytes(header.at("lexicon"))),
-                    .phone_bigram = std::string(reader.bytes(header.at("phone_bigram"))),
-                    .word_bigram = std::string(reader.bytes(header.at("word_bigram"))),
-                    .seed = header.at("seed")};
-        const Json& members = header.at("members");
-        require(!members.empty() && members.size() <= kMostMembers,
-                "it has no members, or too many");
-        for (const Json& json : members) {
-            model.members.push_back(reader.member(json, model.hmm.states()));
-            require((model.members.back().condition.rows() > 0) == model.chooses(),
-                    "a member lacks its condition");
-        }
-        return model;
-    } catch (const Json::exception& error) {
-        throw std::runtime_error(fmt::format("the model is damaged: {}", error.what()));
-    }
+    Model model;
+    tbb::parallel_invoke([&] { require(first[3] == checksum(bytes), "its checksum is wrong"); },
+                         [&] { model = parse_header_and_body(bytes); });
+    return model;
 }
 
 }  // namespace leeward::asr

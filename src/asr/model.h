@@ -10,6 +10,8 @@
 namespace leeward::asr {
 
 constexpr std::size_t kMostMembers = 32;
+/// Nearly four times the largest that the defaults make.
+constexpr std::size_t kLargestModelBytes = std::size_t{2000} << 20U;
 
 /// One recogniser of an ensemble.
 struct Member {
@@ -34,7 +36,7 @@ struct Model {
     bool chooses() const { return members.front().condition.rows() > 0; }
 };
 
-/// The format is in docs/formats.md.
+/// The format is in docs/formats.md. Throws past kLargestModelBytes.
 std::string serialise(const Model& model);
 
 /// Throws if the bytes are damaged, or from a later release.

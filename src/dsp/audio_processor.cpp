@@ -6,14 +6,20 @@
 
 namespace leeward {
 
-void StreamFormat::validate() const {
+std::optional<std::string> StreamFormat::fault() const {
     if (sample_rate < kLowestRate || sample_rate > kHighestRate) {
-        throw std::invalid_argument(fmt::format("the sample rate is {} Hz; it must be {} to {} Hz",
-                                                sample_rate, kLowestRate, kHighestRate));
+        return fmt::format("the sample rate is {} Hz; it must be {} to {} Hz", sample_rate,
+                           kLowestRate, kHighestRate);
     }
     if (channels < 1 || channels > kMostChannels) {
-        throw std::invalid_argument(
-            fmt::format("there are {} channels; there must be 1 to {}", channels, kMostChannels));
+        return fmt::format("there are {} channels; there must be 1 to {}", channels, kMostChannels);
+    }
+    return std::nullopt;
+}
+
+void StreamFormat::validate() const {
+    if (const std::optional<std::string> cause = fault()) {
+        throw std::invalid_argument(*cause);
     }
 }
 

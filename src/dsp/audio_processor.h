@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
+#include <optional>
+#include <string>
 
 #include "dsp/matrix.h"
 
@@ -24,7 +26,9 @@ struct StreamFormat {
     static constexpr int kHighestRate = 192000;
     static constexpr std::size_t kMostChannels = 64;
 
-    /// Throws std::invalid_argument past the limits above.
+    /// Says which of those limits is passed, if any.
+    std::optional<std::string> fault() const;
+    /// Throws the fault as a std::invalid_argument.
     void validate() const;
 };
 

@@ -16,12 +16,18 @@ public:
     /// (channels, size). It is valid until the next `push`.
     ConstMatrixView view() const { return storage_.view().column_range(first_, size_); }
 
-    void push(ConstMatrixView audio) {
-        if (size_ + audio.columns > storage_.columns()) {
-            Matrix larger(storage_.rows(), std::max(size_ + audio.columns, 2 * size_));
+    void reserve(std::size_t samples) {
+        if (samples > storage_.columns()) {
+            Matrix larger(storage_.rows(), samples);
             copy(view(), larger.view());
             storage_ = std::move(larger);
             first_ = 0;
+        }
+    }
+
+    void push(ConstMatrixView audio) {
+        if (size_ + audio.columns > storage_.columns()) {
+            reserve(std::max(size_ + audio.columns, 2 * size_));
         } else if (first_ + size_ + audio.columns > storage_.columns()) {
             copy(view(), storage_.view());
             first_ = 0;

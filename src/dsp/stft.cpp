@@ -90,12 +90,11 @@ void Stft::analyse(std::span<const float> samples, Spectra spectra) noexcept {
 }
 
 void Stft::synthesise(ConstSpectra spectra, std::span<float> samples) noexcept {
-    std::ranges::fill(spectrum_, 0);
     for (std::size_t t = 0; t < spectra.rows; ++t) {
         if (std::ranges::all_of(spectra[t], [](std::complex<float> x) { return x == 0.0F; })) {
             continue;
         }
-        std::ranges::copy(spectra[t], spectrum_.begin());
+        std::fill(std::ranges::copy(spectra[t], spectrum_.begin()).out, spectrum_.end(), 0);
         kiss_fftri(inverse_.get(), as_kiss(spectrum_), frame_.data());
         const std::span<float> out = samples.subspan(t * sizes_.hop, sizes_.window);
         for (std::size_t i = 0; i < out.size(); ++i) {
@@ -104,20 +103,41 @@ void Stft::synthesise(ConstSpectra spectra, std::span<float> samples) noexcept {
     }
 }
 
+Stft::Overlap Stft::overlap_with(std::size_t t, std::size_t length) const {
+    const std::size_t start = t * sizes_.hop;  // counted from `overlap()` before the signal
+    const std::size_t first = std::max(start, sizes_.overlap());
+    const std::size_t end = std::min(start + sizes_.window, sizes_.overlap() + length);
+    return {first - start, first - sizes_.overlap(), end - first};
+}
+
 Spectrogram Stft::analyse_whole(std::span<const float> samples) {
     Spectrogram spectra(sizes_.frames_over(samples.size()), sizes_.bins);
-    std::vector<float> padded(spectra.rows() * sizes_.hop + sizes_.overlap());
-    std::ranges::copy(samples, padded.data() + sizes_.overlap());
-    analyse(padded, spectra.view());
+    for (std::size_t t = 0; t < spectra.rows(); ++t) {
+        const auto [in_frame, in_signal, count] = overlap_with(t, samples.size());
+        std::span<const float> frame = samples.subspan(in_signal, count);
+        std::vector<float> edge(count < sizes_.window ? sizes_.window : 0);
+        if (!edge.empty()) {
+            std::ranges::copy(frame, edge.data() + in_frame);
+            frame = edge;
+        }
+        analyse(frame, spectra.view().row_range(t, 1));
+    }
     return spectra;
 }
 
-std::vector<float> Stft::synthesise_whole(ConstSpectra spectra, std::size_t length) {
-    std::vector<float> samples(spectra.rows * sizes_.hop + sizes_.overlap());
-    synthesise(spectra, samples);
-    samples.erase(samples.begin(), samples.begin() + static_cast<std::ptrdiff_t>(sizes_.overlap()));
-    samples.resize(length);
-    return samples;
+void Stft::synthesise_whole(ConstSpectra spectra, std::span<float> samples) {
+    for (std::size_t t = 0; t < spectra.rows; ++t) {
+        const auto [in_frame, in_signal, count] = overlap_with(t, samples.size());
+        const std::span<float> part = samples.subspan(in_signal, count);
+        if (count == sizes_.window) {
+            synthesise(spectra.row_range(t, 1), part);
+        } else {
+            std::vector<float> edge(sizes_.window);
+            synthesise(spectra.row_range(t, 1), edge);
+            std::transform(part.begin(), part.end(), edge.data() + in_frame, part.begin(),
+                           std::plus());
+        }
+    }
 }
 
 }  // namespace leeward

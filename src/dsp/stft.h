@@ -57,11 +57,19 @@ public:
 
     /// Every frame that touches a signal with silence before and after it.
     Spectrogram analyse_whole(std::span<const float> samples);
-    /// The inverse of `analyse_whole`: `length` samples.
-    std::vector<float> synthesise_whole(ConstSpectra spectra, std::size_t length);
+    /// Adds the inverse of `analyse_whole` to `samples`.
+    void synthesise_whole(ConstSpectra spectra, std::span<float> samples);
 
 private:
     using Plan = std::unique_ptr<kiss_fftr_state, void (*)(void*)>;
+
+    /// The samples that a frame and a whole signal share.
+    struct Overlap {
+        std::size_t in_frame;
+        std::size_t in_signal;
+        std::size_t count;
+    };
+    Overlap overlap_with(std::size_t t, std::size_t length) const;
 
     FrameSizes sizes_;
     Plan forward_;

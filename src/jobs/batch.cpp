@@ -64,14 +64,17 @@ private:
     void write(const Path& name, const media::Observer& observer) {
         const bool is_media = media::is_media(folders_.input / name);
         const bool with_removed = is_media && !folders_.removed.empty();
-        const media::RewritePaths paths{folders_.input / name, prepare(folders_.output / name),
-                                        with_removed ? prepare(folders_.removed / name) : Path(),
-                                        folders_.replace};
+        media::RewritePaths paths{folders_.input / name, prepare(folders_.output / name),
+                                  with_removed ? prepare(folders_.removed / name) : Path(),
+                                  folders_.replace};
         if (!folders_.replace && fs::exists(paths.output)) {
             if (is_media) {
                 count(&Tally::kept);
             }
         } else if (is_media) {
+            if (with_removed && !folders_.replace && fs::exists(paths.removed)) {
+                paths.removed = "/dev/null";  // it is kept, and the output must still fit it
+            }
             job_(paths, name, observer);
             count(&Tally::done);
         } else {

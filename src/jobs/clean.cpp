@@ -9,6 +9,36 @@
 #include "wind/cleaner.h"
 
 namespace leeward::jobs {
+namespace {
+
+/// Has its page ready when the audio ends, so that the page can appear with the output.
+class ReportingCleaner final : public AudioProcessor {
+public:
+    ReportingCleaner(std::shared_ptr<const Method> method, StreamFormat format, const CleanJob& job,
+                     Sink sink, std::string& page)
+        : name_(job.paths.input.filename().string()),
+          page_(page),
+          report_(format),
+          cleaner_(std::move(method), format, job.depth(),
+                   [this, sink = std::move(sink)](ConstMatrixView input, MatrixView cleaned) {
+                       report_.push(input, cleaned);
+                       sink(input, cleaned);
+                   }) {}
+
+    void push(ConstMatrixView audio) override { cleaner_.push(audio); }
+    void finish() override {
+        cleaner_.finish();
+        page_ = report_.finish(name_);
+    }
+
+private:
+    std::string name_;
+    std::string& page_;
+    report::Report report_;
+    Cleaner cleaner_;
+};
+
+}  // namespace
 
 Path default_clean_output(const Path& input) {
     if (media::is_standard_stream(input)) {
@@ -47,28 +77,27 @@ Tally clean(const CleanJob& job, const media::Observer& observer) {
         media::refuse_same_file(job.paths.input, job.report);
         page.emplace(job.report, job.paths.replace);
     }
-    std::optional<report::Report> report;
+    std::string html;
     const auto clean_file = [&](const media::RewritePaths& file, const Path& name,
                                 const media::Observer& watcher) {
         const std::shared_ptr<const Method> method =
             job.oracle.empty()
                 ? shared
                 : make_method({.name = job.method.name, .speech = read_oracle(job.oracle, name)});
-        const auto make_cleaner = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
+        const auto make_cleaner =
+            [&](const media::TrackInfo& track,
+                AudioProcessor::Sink sink) -> std::unique_ptr<AudioProcessor> {
             if (page && track.number == 0) {
-                sink = [&watching = report.emplace(track.format), sink](ConstMatrixView input,
-                                                                        MatrixView cleaned) {
-                    watching.push(input, cleaned);
-                    sink(input, cleaned);
-                };
+                return std::make_unique<ReportingCleaner>(method, track.format, job,
+                                                          std::move(sink), html);
             }
             return std::make_unique<Cleaner>(method, track.format, job.depth(), std::move(sink));
         };
         media::rewrite_audio(file, make_cleaner, watcher);
     };
     const Tally tally = run_on_file_or_folder(job.paths, clean_file, observer);
-    if (page && report) {
-        media::write_whole(*page, report->finish(job.paths.input.filename().string()));
+    if (page) {
+        media::write_whole(*page, html);
     }
     return tally;
 }

@@ -41,7 +41,7 @@ private:
 };
 
 Transcript read_table(const Path& path) {
-    return parse_file(path, [](const std::string& text) {
+    return parse_table(path, [](const std::string& text) {
         return parse_transcript(text, TranscriptFormat::kText);
     });
 }
@@ -69,9 +69,9 @@ Corpus read_timit(const Path& folder, const Listing& listing, Use use) {
         const std::string speaker =
             fs::absolute(labels).lexically_normal().parent_path().filename().string();
         const std::string id = text::as_id(speaker + '_' + labels.stem().string());
-        corpus.phones[id] = parse_file(labels, timit::parse_phones);
+        corpus.phones[id] = parse_table(labels, timit::parse_phones);
         if (const auto words = listing.beside(labels, ".wrd")) {
-            corpus.words[id] = parse_file(*words, timit::parse_words);
+            corpus.words[id] = parse_table(*words, timit::parse_words);
         }
         corpus.recordings.push_back(
             {listing.beside(labels, ".wav").value_or(Path(labels).replace_extension(".WAV")),
@@ -83,7 +83,8 @@ Corpus read_timit(const Path& folder, const Listing& listing, Use use) {
 
 bool is_table(const Path& file) {
     const std::string name = text::comparable(file.filename().string());
-    return name == "text" || name == "text.txt" || name.ends_with(".trans.txt");
+    return name == "text" || name == "text.txt" || name == "text.tsv" || name == "text.csv" ||
+           name.ends_with(".trans.txt");
 }
 
 /// Audio files, with tables of `ID WORDS` or a text beside each.
@@ -125,7 +126,7 @@ Corpus read_files(const Path& folder, const Listing& listing) {
         for (const char* extension : {".txt", ".lab"}) {
             if (const auto text = listing.beside(file, extension);
                 text && !corpus.words.contains(segments[0].id)) {
-                corpus.words[segments[0].id] = parse_file(*text, parse_words);
+                corpus.words[segments[0].id] = parse_table(*text, parse_words);
             }
         }
     }

@@ -72,7 +72,7 @@ void respell_phones(Transcript& transcript,
 void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesis,
                const media::Observer& observer) {
     const asr::Lexicon lexicon =
-        parse_file(job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
+        parse_table(job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
     std::vector<std::string> unknown;
     std::vector<std::string> left_out;
     for (auto& [id, words] : reference) {

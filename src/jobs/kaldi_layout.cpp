@@ -20,9 +20,8 @@ constexpr std::size_t kLongestEntryBytes = 4096;
 
 void read_table(const Path& path, const std::function<void(Fields)>& visit) {
     if (fs::exists(path)) {
-        const std::string table = read_text(path);
-        std::set<std::string_view> ids;
-        media::naming_failures(path, [&] {
+        parse_table(path, [&](const std::string& table) {
+            std::set<std::string_view> ids;
             text::for_each_line(table, [&](Fields line) {
                 if (line.size() < 2 || !ids.insert(line[0]).second) {
                     throw std::runtime_error(

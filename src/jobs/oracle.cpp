@@ -34,7 +34,7 @@ std::vector<Interval> read_oracle(const Path& oracle, const Path& name) {
         path.replace_extension(".txt");
     }
     if (extension_of(path) == ".txt") {
-        return parse_file(path, parse_labels);
+        return parse_table(path, parse_labels);
     }
     media::AudioReader reader(path, 16000);
     std::vector<float> powers;

@@ -1,8 +1,7 @@
 #include "jobs/recognize.h"
 
-#include <fmt/core.h>
-
 #include <mutex>
+#include <set>
 
 #include "jobs/text_files.h"
 #include "jobs/utterances.h"
@@ -11,16 +10,29 @@
 namespace leeward::jobs {
 namespace {
 
-asr::Lexicon load_lexicon(const AlignJob& job, const asr::Model& model) {
-    return media::naming_failures(job.lexicon.empty() ? job.model : job.lexicon, [&] {
-        return asr::Lexicon(job.lexicon.empty() ? model.lexicon : read_text(job.lexicon),
-                            model.hmm.phones);
-    });
+asr::Lexicon load_lexicon(const AlignJob& job, const asr::Model& model,
+                          std::span<const std::string> words) {
+    const auto parse = [&](std::string_view text) {
+        return asr::Lexicon(text, model.hmm.phones, words);
+    };
+    return job.lexicon.empty()
+               ? media::naming_failures(job.model, [&] { return parse(model.lexicon); })
+               : parse_table(job.lexicon, parse);
+}
+
+std::vector<std::string> words_and_phones_in(const Corpus& corpus) {
+    std::set<std::string> all;
+    for (const Transcript* transcript : {&corpus.words, &corpus.phones}) {
+        for (const auto& [id, words] : *transcript) {
+            std::ranges::for_each(words, [&](const Word& word) { all.insert(word.text); });
+        }
+    }
+    return {all.begin(), all.end()};
 }
 
 asr::Model load_model(const Path& path) {
     return media::naming_failures(
-        path, [&] { return asr::parse_model(media::read_whole(path, kLargestModelBytes)); });
+        path, [&] { return asr::parse_model(media::read_whole(path, asr::kLargestModelBytes)); });
 }
 
 void refuse_inputs(const AlignJob& job, const Corpus& corpus) {
@@ -63,15 +75,15 @@ Tally written(media::PendingFile& output, const Transcription& result) {
 }  // namespace
 
 std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model) {
-    if (job.phones) {
-        return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search);
-    }
     const Path& source = job.language_model.empty() ? job.model : job.language_model;
-    const asr::Ensemble checked(model, job.ensemble);  // a wrong call must not be blamed on a file
     return media::naming_failures(source, [&] {
-        return std::make_unique<asr::Recogniser>(
-            model, job.ensemble, job.search, load_lexicon(job, model),
-            asr::NGram(job.language_model.empty() ? model.word_bigram : read_text(source)));
+        if (job.phones) {
+            return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search);
+        }
+        asr::NGram language(job.language_model.empty() ? model.word_bigram : read_text(source));
+        const asr::Lexicon lexicon = load_lexicon(job, model, language.words());
+        return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search, lexicon,
+                                                 std::move(language));
     });
 }
 
@@ -108,7 +120,7 @@ Tally align(const AlignJob& job, const media::Observer& observer) {
     refuse_inputs(job, corpus);
     media::PendingFile output(job.output, job.replace);
     const asr::Model model = load_model(job.model);
-    const asr::Lexicon lexicon = load_lexicon(job, model);
+    const asr::Lexicon lexicon = load_lexicon(job, model, words_and_phones_in(corpus));
     // A model of TIMIT's phones knows them as its words.
     const bool by_phones =
         !corpus.phones.empty() &&

@@ -6,8 +6,6 @@
 
 namespace leeward::jobs {
 
-constexpr std::size_t kLargestModelBytes = std::size_t{400} << 20U;
-
 struct AlignJob {
     Path model;
     Path input;

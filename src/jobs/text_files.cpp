@@ -24,10 +24,12 @@ std::string read_text(const Path& path) {
 
 Transcript read_transcript(const Path& path) {
     const std::string extension = extension_of(path);
-    return parse_file(path, [&](const std::string& text) -> Transcript {
+    return media::naming_failures(path, [&]() -> Transcript {
+        std::string text = read_text(path);
         if (extension == ".json" || text.starts_with("{\"")) {
             return {{text::as_id(path.stem().string()), parse_whisper(text)}};
         }
+        text = text::from_spreadsheet(std::move(text), extension == ".csv");
         if (extension == ".ctm" || extension == ".trn") {
             return parse_transcript(
                 text, extension == ".ctm" ? TranscriptFormat::kCtm : TranscriptFormat::kTrn);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "media/pending_file.h"
+#include "transcript/spreadsheet.h"
 #include "transcript/transcript.h"
 
 namespace leeward::jobs {
@@ -15,10 +16,13 @@ std::string extension_of(const Path& path);
 /// As text::decode gives it.
 std::string read_text(const Path& path);
 
-/// What `parse` makes of a file's text. Its failures get the file's name.
+/// What `parse` makes of a file of lines and fields, which a spreadsheet may have saved. Its
+/// failures get the file's name.
 template <class Parse>
-auto parse_file(const Path& path, Parse parse) {
-    return media::naming_failures(path, [&] { return parse(read_text(path)); });
+auto parse_table(const Path& path, Parse parse) {
+    return media::naming_failures(path, [&] {
+        return parse(text::from_spreadsheet(read_text(path), extension_of(path) == ".csv"));
+    });
 }
 
 /// CTM, trn or Whisper's JSON by its extension; otherwise whichever of them or `ID WORDS` it holds.

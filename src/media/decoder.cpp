@@ -32,7 +32,9 @@ Decoder::Decoder(const Input& input, const AVStream& stream, int sample_rate)
     if (format_.sample_rate == 0) {
         throw FileError(input.path(), "is damaged: no audio can be found in it");
     }
-    naming_failures(input.path(), [&] { format_.validate(); });
+    if (const std::optional<std::string> fault = format_.fault()) {
+        throw FileError(input.path(), *fault);
+    }
     if (sample_rate != 0) {
         format_.sample_rate = sample_rate;
     }

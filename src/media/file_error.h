@@ -19,13 +19,18 @@ public:
                              cause) {}
 };
 
-/// Runs `work`, and gives the file's name to any failure that lacks one.
+/// Runs `work`, and gives the file's name to any failure that lacks one. A std::invalid_argument is
+/// the caller's fault and not the file's, and so passes as it is.
 template <class Work>
 auto naming_failures(const Path& path, Work work) {
     try {
         return work();
     } catch (const FileError&) {
         throw;
+    } catch (const std::invalid_argument&) {
+        throw;
+    } catch (const std::bad_alloc&) {
+        throw FileError(path, "needs more memory than there is");
     } catch (const std::exception& error) {
         throw FileError(path, error.what());
     }

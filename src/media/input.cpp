@@ -3,10 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 extern "C" {
-#include <libavutil/opt.h>
+#include <libavutil/intreadwrite.h>
 }
 
 namespace leeward::media {
@@ -16,6 +17,31 @@ constexpr int kWavePacketBytes = 32768;
 
 void set_wave_packet_bytes(AVFormatContext& format, int bytes) {
     av_opt_set_int(&format, "max_size", bytes, AV_OPT_SEARCH_CHILDREN);
+}
+
+/// Whether more samples follow those that a WAV's header counts, as when a recorder loses power or
+/// passes 4 GiB. Other things that may follow are chunks and tags, which start with a name.
+bool has_uncounted_samples(AVIOContext& io, std::int64_t size) {
+    std::int64_t end = 12;
+    for (std::uint32_t name = 0; name != MKTAG('d', 'a', 't', 'a');) {
+        if (end + 8 > size || avio_seek(&io, end, SEEK_SET) < 0) {
+            return false;
+        }
+        name = avio_rl32(&io);
+        const std::int64_t length = avio_rl32(&io);
+        end += 8 + length + (name == MKTAG('d', 'a', 't', 'a') ? 0 : length % 2);
+    }
+    std::array<char, 9> next{};
+    avio_seek(&io, end, SEEK_SET);
+    avio_read(&io, reinterpret_cast<unsigned char*>(next.data()), next.size());
+    const auto starts_something = [&](const char* at) {
+        const std::string_view name(at, 4);
+        return name.starts_with("ID3") || name.starts_with("TAG") || name == "APET" ||
+               (std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= 'z'; }) &&
+                end + 8 + AV_RL32(at + 4) <= size);
+    };
+    return end + 64 < size && !starts_something(next.data()) &&
+           !(end % 2 == 1 && starts_something(next.data() + 1));
 }
 
 }  // namespace
@@ -61,19 +87,19 @@ Input::Input(Path path)
     }
 }
 
-/// FFmpeg does not say whether a WAV header's size is true, a pipe's stand-in, or too large.
+/// FFmpeg does not say whether a WAV header's size is true, a pipe's stand-in, stale or too large.
 void Input::read_wave_size() {
     constexpr std::int64_t kSoxStandIn = 0x7FFFF000;
     const bool riff = avio_rl32(io_.get()) == MKTAG('R', 'I', 'F', 'F');
     const std::int64_t declared = avio_rl32(io_.get());
     wave_ = riff && avio_rl32(io_.get()) == MKTAG('W', 'A', 'V', 'E');
-    check(static_cast<int>(avio_seek(io_.get(), 0, SEEK_SET)), path_, "cannot be read");
-    if (!wave_ || std::abs(declared + 8 - size_) <= 64) {
-        return;
+    if (wave_ && std::abs(declared + 8 - size_) > 64) {
+        streamed_wave_ = declared <= 36 || declared >= 0xFFFFFF00 ||
+                         std::abs(declared - kSoxStandIn) <= 8192 ||
+                         (declared < size_ && has_uncounted_samples(*io_, size_));
     }
-    streamed_wave_ =
-        declared <= 36 || declared >= 0xFFFFFF00 || std::abs(declared - kSoxStandIn) <= 8192;
-    if (is_file_ && !streamed_wave_ && declared > size_) {
+    check(static_cast<int>(avio_seek(io_.get(), 0, SEEK_SET)), path_, "cannot be read");
+    if (wave_ && is_file_ && !streamed_wave_ && declared > size_ + 56) {
         throw FileError(path_,
                         fmt::format("is truncated: it has {} of {} bytes", size_, declared + 8));
     }

@@ -8,6 +8,7 @@
 
 #include "media/format_choice.h"
 #include "media/output.h"
+#include "media/preview.h"
 
 namespace leeward::media {
 namespace {
@@ -23,6 +24,33 @@ bool is_remade(const AVStream& stream, const AVOutputFormat& container) {
 /// Phones write tags such as com.apple.quicktime.location.ISO6709, which need another kind of box.
 bool has_keyed_tags(const AVDictionary* tags) {
     return av_dict_get(tags, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
+}
+
+constexpr const char* kPictureTag = "METADATA_BLOCK_PICTURE";
+constexpr const char* kOggFormats = "ogg,oga,ogv,opus";
+
+/// Ogg keeps a cover in a tag, as a FLAC picture block (RFC 9639, 8.8).
+std::string as_picture_tag(const AVStream& cover) {
+    std::string block;
+    const auto add_number = [&](std::size_t number) {
+        for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+            block += static_cast<char>(number >> shift);
+        }
+    };
+    const auto add_bytes = [&](std::string_view bytes) {
+        add_number(bytes.size());
+        block += bytes;
+    };
+    const AVCodecParameters& codec = *cover.codecpar;
+    const char* const* types = avcodec_descriptor_get(codec.codec_id)->mime_types;
+    const AVDictionaryEntry* title = av_dict_get(cover.metadata, "title", nullptr, 0);
+    add_number(3);  // the front cover
+    add_bytes(types != nullptr ? types[0] : "image/");
+    add_bytes(title != nullptr ? title->value : "");
+    std::ranges::for_each(std::array{codec.width, codec.height, 0, 0}, add_number);
+    add_bytes({reinterpret_cast<const char*>(cover.attached_pic.data),
+               static_cast<std::size_t>(cover.attached_pic.size)});
+    return base64(block);
 }
 
 class MuxedOutput final : public Output {
@@ -75,8 +103,7 @@ public:
         check(avcodec_parameters_from_context(made.codecpar, &encoder.codec()));
         made.time_base = encoder.codec().time_base;
         // Ogg keeps its tags on the track, and other audio formats on the file.
-        if (is_one_of(*input_.format().iformat, "ogg") &&
-            !is_one_of(container_, "ogg,oga,ogv,opus")) {
+        if (is_one_of(*input_.format().iformat, "ogg") && !is_one_of(container_, kOggFormats)) {
             copy_tags(stream.metadata, format_->metadata);
         }
         return encoder;
@@ -87,6 +114,11 @@ public:
             return false;
         }
         const AVCodecParameters& from = *stream.codecpar;
+        if (is_cover(stream) && is_one_of(container_, kOggFormats) &&
+            av_dict_get(format_->metadata, kPictureTag, nullptr, 0) == nullptr) {
+            check(av_dict_set(&format_->metadata, kPictureTag, as_picture_tag(stream).c_str(), 0));
+            return false;
+        }
         if (!can_copy(stream, container_)) {
             std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
             const char* kind = av_get_media_type_string(from.codec_type);

@@ -36,7 +36,7 @@ PendingFile::PendingFile(Path path, bool replace)
     // The name is the same each time, so a second run takes over what a killed one left.
     const std::size_t hash = std::hash<std::string>()(target_.filename().string());
     scratch_ = target_.parent_path() / fmt::format(".{:x}{}", hash, kScratchExtension);
-    lock_ = open(scratch_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    lock_ = open(scratch_.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
     if (lock_ < 0) {
         throw write_error(path_);
     }
@@ -44,6 +44,8 @@ PendingFile::PendingFile(Path path, bool replace)
         close(lock_);
         throw FileError(path_, "is being written by another job");
     }
+    std::error_code ignored;  // a copy that was killed may have left it read-only
+    fs::permissions(scratch_, fs::perms::owner_write, fs::perm_options::add, ignored);
 }
 
 PendingFile::~PendingFile() {

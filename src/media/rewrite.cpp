@@ -33,12 +33,7 @@ public:
     void start(std::size_t number, const MakeProcessor& make_processor) {
         processor_ = make_processor(
             {number, decoder_.format(), encoder_.integer_bits() > 0},
-            [this](ConstMatrixView input, MatrixView output) {
-                for (std::size_t first = 0; first < input.columns; first += kPiece) {
-                    const std::size_t count = std::min(kPiece, input.columns - first);
-                    encode(input.column_range(first, count), output.column_range(first, count));
-                }
-            });
+            [this](ConstMatrixView input, MatrixView output) { encode(input, output); });
     }
 
     /// Null ends the track.
@@ -54,8 +49,6 @@ public:
     }
 
 private:
-    static constexpr std::size_t kPiece = 8192;  ///< Samples that stay in the cache.
-
     Packet label(Packet packet) const {
         packet->stream_index = index_;
         return packet;
@@ -203,8 +196,8 @@ void rewrite(const RewritePaths& paths, const MakeProcessor& make_processor,
     }
     merge(passes, *output, observer);
     output->end();
-    observer.progress(
-        1);         // the last chance to stop: Ctrl-C also ends a pipe, which looks like its end
+    // The last chance to stop: Ctrl-C also ends a pipe, which looks like its end.
+    observer.progress(1);
     if (removed) {  // first, since a folder job takes the output as the sign that all is done
         removed->end();
         removed_file->commit();

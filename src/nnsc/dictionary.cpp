@@ -13,12 +13,14 @@
 namespace leeward::nnsc {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
+/// Only for writing: it copies as it grows, and so deep nesting would overflow the stack.
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr std::string_view kFormat = "leeward dictionary";
 constexpr int kVersion = 1;
 
-Json to_json(const AtomSet& set) {
+OrderedJson to_json(const AtomSet& set) {
     std::vector<std::vector<float>> atoms(set.atoms.columns());
     for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
         for (std::size_t bin = 0; bin < set.atoms.rows(); ++bin) {
@@ -105,10 +107,10 @@ Matrix AtomSet::atoms_for(const FrameSizes& sizes) const {
 }
 
 std::string serialise(const Dictionary& dictionary) {
-    const Json file{{"format", kFormat},
-                    {"version", kVersion},
-                    {"paper", to_json(dictionary.paper)},
-                    {"nnsc", to_json(dictionary.tuned)}};
+    const OrderedJson file{{"format", kFormat},
+                           {"version", kVersion},
+                           {"paper", to_json(dictionary.paper)},
+                           {"nnsc", to_json(dictionary.tuned)}};
     return file.dump() + '\n';
 }
 

@@ -1,5 +1,7 @@
 #include "report/report.h"
 
+#include <tbb/parallel_for.h>
+
 #include <nlohmann/json.hpp>
 
 #include "dsp/levels.h"
@@ -13,6 +15,17 @@ constexpr std::size_t kExcerptSamples = std::size_t{10} * kPreviewRate;
 constexpr std::size_t kMostExcerpts = 9;
 constexpr std::size_t kMostGusts = 5000;
 constexpr std::string_view kPlaceholder = "REPORT_DATA";
+
+/// The weights of the input and the output.
+using Blend = std::array<float, 2>;
+constexpr std::array kTracks{Blend{1, 0}, Blend{0, 1}, Blend{1, -1}};
+
+std::vector<float> blended(const Matrix& audio, Blend blend, float gain) {
+    std::vector<float> samples(audio.columns());
+    std::ranges::transform(audio[0], audio[1], samples.begin(),
+                           [=](float x, float y) { return gain * (blend[0] * x + blend[1] * y); });
+    return samples;
+}
 
 }  // namespace
 
@@ -45,10 +58,9 @@ void Report::add(const Matrix& resampled) {
 }
 
 void Report::offer_excerpt(std::size_t samples) {
-    Matrix audio(3, samples);
+    Matrix audio(2, samples);
     copy(waiting_.pop(samples), audio.view());
-    std::ranges::transform(audio[0], audio[1], audio[2].begin(), std::minus());
-    const double removed_energy = energy(audio[2]);
+    const double removed_energy = energy(audio[0]) + energy(audio[1]) - 2 * dot(audio[0], audio[1]);
     excerpts_.push_back({offered_, std::move(audio), removed_energy});
     offered_ += samples;
     if (excerpts_.size() > kMostExcerpts) {
@@ -79,19 +91,26 @@ std::string Report::finish(const std::string& name) {
          std::span(found.gusts).first(std::min(found.gusts.size(), kMostGusts))) {
         data["gusts"].push_back({time.start, time.end, std::lround(level_db)});
     }
-    AudioQueue played(3);
+    float loudest = 1e-9F;
     for (const Excerpt& excerpt : excerpts_) {
-        played.push(excerpt.audio.view());
         data["excerpts"].push_back({static_cast<double>(excerpt.first) / kPreviewRate,
                                     static_cast<double>(excerpt.audio.columns()) / kPreviewRate});
+        for (const Blend blend : kTracks) {
+            loudest = std::max(loudest, peak(as_row(blended(excerpt.audio, blend, 1))));
+        }
     }
-    const float gain = std::min(1.0F, 0.95F / (peak(played.view()) + 1e-9F));
-    for (std::size_t track = 0; track < 3; ++track) {
-        std::vector<float> samples(played.size());
-        std::ranges::transform(played.view()[track], samples.begin(),
-                               [=](float x) { return gain * x; });
-        data["tracks"].push_back(media::base64(media::encode_mp3(samples, kPreviewRate)));
-    }
+    std::array<std::string, kTracks.size()> tracks;
+    tbb::parallel_for(std::size_t{0}, tracks.size(), [&](std::size_t track) {
+        std::vector<float> samples;
+        samples.reserve(std::min(offered_, kMostExcerpts * kExcerptSamples));
+        for (const Excerpt& excerpt : excerpts_) {
+            std::ranges::copy(
+                blended(excerpt.audio, kTracks.at(track), std::min(1.0F, 0.95F / loudest)),
+                std::back_inserter(samples));
+        }
+        tracks.at(track) = media::base64(media::encode_mp3(samples, kPreviewRate));
+    });
+    data["tracks"] = std::move(tracks);
     // Without a bare <, nothing in a name can end the script element that holds it.
     std::string escaped;
     for (const char c : data.dump(-1, ' ', false, Json::error_handler_t::replace)) {

@@ -19,7 +19,7 @@ public:
 private:
     struct Excerpt {
         std::size_t first;
-        Matrix audio;  ///< Input, output and removed.
+        Matrix audio;  ///< Input and output.
         double removed_energy;
     };
 

@@ -1,12 +1,9 @@
 #include "transcript/alignment.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
-#include <stdexcept>
 
 #include "dsp/matrix.h"
 #include "transcript/text.h"
@@ -136,10 +133,6 @@ std::vector<Token> Vocabulary::tokens(const Words& words) {
 
 std::vector<AlignedPair> align(std::span<const Slot> slots, std::span<const Token> tokens,
                                AlignBy by) {
-    if (std::max(slots.size(), tokens.size()) > kMostAlignedWords) {
-        throw std::runtime_error(
-            fmt::format("an utterance is longer than the limit of {} words", kMostAlignedWords));
-    }
     Table table(tokens, by);
     const std::size_t block = std::min(slots.size() + 1, kMostMoves / (tokens.size() + 1));
     Array<Move> moves(block, tokens.size());

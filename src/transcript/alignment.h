@@ -13,8 +13,6 @@
 
 namespace leeward {
 
-constexpr std::size_t kMostAlignedWords = 200000;
-
 enum class AlignBy { kWords, kTime };
 
 /// A word, with the number that its other spellings share. Without one, it stands for "no word".
@@ -47,7 +45,7 @@ struct AlignedPair {
     std::optional<std::size_t> token;
 };
 
-/// By time, every word must have one. Throws past kMostAlignedWords on either side.
+/// By time, every word must have one.
 std::vector<AlignedPair> align(std::span<const Slot> slots, std::span<const Token> tokens,
                                AlignBy by);
 

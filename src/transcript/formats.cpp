@@ -34,6 +34,14 @@ Interval checked_interval(double start, double end) {
     return {start, end};
 }
 
+Word& append(Words& words, Word word) {
+    if (words.size() == kMostWords) {
+        throw std::runtime_error(
+            fmt::format("an utterance is longer than the limit of {} words", kMostWords));
+    }
+    return words.emplace_back(std::move(word));
+}
+
 void add_ctm_line(Fields line, Transcript& transcript) {
     if (!is_ctm(line)) {
         throw std::runtime_error(
@@ -54,7 +62,7 @@ void add_ctm_line(Fields line, Transcript& transcript) {
     }
     Words& words = transcript[std::string(line[0])];
     if (word.text != kNoWord && word.text != "<eps>") {
-        words.push_back(std::move(word));
+        append(words, std::move(word));
     }
 }
 
@@ -63,8 +71,11 @@ std::size_t choice_length(Fields fields) {
     if (fields[0] != "{") {
         return 0;
     }
-    const Fields inside(fields.begin() + 1, std::ranges::find(fields, "}"));
-    if (inside.size() + 1 == fields.size() || std::ranges::count(inside, "/") == 0) {
+    const auto close = std::find_if(fields.begin() + 1, fields.end(), [](std::string_view field) {
+        return field == "}" || field == "{";
+    });
+    const Fields inside(fields.begin() + 1, close);
+    if (close == fields.end() || *close == "{" || std::ranges::count(inside, "/") == 0) {
         return 0;
     }
     for (std::size_t i = 0; i <= inside.size(); ++i) {
@@ -80,9 +91,9 @@ Words to_words(Fields fields, bool with_choices) {
     while (!fields.empty()) {
         const std::size_t length = with_choices ? choice_length(fields) : 0;
         if (length == 0) {
-            words.push_back({.text = std::string(fields[0])});
+            append(words, {.text = std::string(fields[0])});
         } else {
-            Word& word = words.emplace_back();
+            Word& word = append(words, {});
             for (std::size_t i = 1; i < length; i += 2) {
                 (i == 1 ? word.text : word.alternatives.emplace_back()) =
                     fields[i] == kNoWord ? "" : fields[i];
@@ -105,7 +116,7 @@ void add_whisper_words(const std::string& sentence, const Word& like, Words& wor
     const std::string decoded = text::decode(sentence);
     for (const std::string_view field : text::split(decoded)) {
         if (std::string bare = text::without_punctuation(field); !bare.empty()) {
-            words.emplace_back(like).text = std::move(bare);
+            append(words, like).text = std::move(bare);
         }
     }
 }

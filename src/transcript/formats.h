@@ -7,6 +7,9 @@
 
 namespace leeward {
 
+/// In one utterance. Alignment takes time with the square of their number.
+constexpr std::size_t kMostWords = 200000;
+
 enum class TranscriptFormat {
     kCtm,   ///< ID CHANNEL START DURATION WORD [CONFIDENCE]
     kTrn,   ///< WORDS (ID)

@@ -1,6 +1,7 @@
 #include "transcript/text.h"
 
 #include <fmt/core.h>
+#include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>
 #include <unicode/uniset.h>
@@ -20,10 +21,25 @@ icu::StringPiece piece(std::string_view text) {
     return {text.data(), static_cast<std::int32_t>(text.size())};
 }
 
-std::string composed_utf8(const icu::UnicodeString& text) {
+std::string composed(std::string utf8) {
     UErrorCode status = U_ZERO_ERROR;
+    const icu::Normalizer2& form = *icu::Normalizer2::getNFCInstance(status);
+    if (form.isNormalizedUTF8(piece(utf8), status) != 0) {
+        return utf8;
+    }
     std::string result;
-    return icu::Normalizer2::getNFCInstance(status)->normalize(text, status).toUTF8String(result);
+    icu::StringByteSink<std::string> sink(&result);
+    form.normalizeUTF8(0, piece(utf8), sink, nullptr, status);
+    return result;
+}
+
+std::string as_utf8(const icu::UnicodeString& text) {
+    std::string utf8;
+    return text.toUTF8String(utf8);
+}
+
+bool is_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
 }
 
 void split_into(std::string_view text, std::vector<std::string_view>& fields) {
@@ -38,24 +54,35 @@ void split_into(std::string_view text, std::vector<std::string_view>& fields) {
 
 }  // namespace
 
-std::string decode(std::string_view bytes) {
-    const auto size = static_cast<std::int32_t>(bytes.size());
+std::string decode(std::string bytes) {
     UErrorCode status = U_ZERO_ERROR;
-    const char* marked = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status);
-    icu::UnicodeString text(bytes.data(), size, marked != nullptr ? marked : "UTF-8");
-    for (const char16_t bad : {u'\uFFFD', u'\0'}) {
-        if (const std::int32_t at = text.indexOf(bad); at >= 0) {
+    const char* marked =
+        ucnv_detectUnicodeSignature(bytes.data(), piece(bytes).size(), nullptr, &status);
+    if (marked != nullptr && std::string_view(marked) != "UTF-8") {
+        bytes = as_utf8({bytes.data(), piece(bytes).size(), marked});
+    }
+    // In place, since a language model may be a large part of the memory.
+    const auto* units = reinterpret_cast<const std::uint8_t*>(bytes.data());
+    char* kept = bytes.data();
+    for (std::size_t at = 0; at < bytes.size();) {
+        std::size_t first = at;
+        UChar32 c = 0;
+        U8_NEXT_OR_FFFD(units, at, bytes.size(), c);
+        if (c == 0xFFFD || c == 0) {
             throw std::runtime_error(
                 fmt::format("line {}: this is not UTF-8 text; save the file as UTF-8",
-                            1 + std::count(text.getBuffer(), text.getBuffer() + at, u'\n')));
+                            1 + std::count(bytes.data(), kept, '\n')));
+        }
+        if (c == u'\u00A0' || c == u'\u202F' || c == u'\u3000') {
+            *kept++ = ' ';
+        } else if (c != u'\uFEFF' && c != u'\u200B') {  // joined files have marks inside them too
+            while (first < at) {
+                *kept++ = bytes[first++];
+            }
         }
     }
-    // Files that were joined have marks inside them too.
-    text.findAndReplace(u'\uFEFF', {}).findAndReplace(u'\u200B', {});
-    for (const char16_t space : {u'\u00A0', u'\u202F', u'\u3000'}) {
-        text.findAndReplace(space, u' ');
-    }
-    return composed_utf8(text);
+    bytes.resize(static_cast<std::size_t>(kept - bytes.data()));
+    return composed(std::move(bytes));
 }
 
 std::vector<std::string_view> split(std::string_view text) {
@@ -105,14 +132,21 @@ std::string without_punctuation(std::string_view word) {
 }
 
 std::string comparable(std::string_view word) {
-    const std::string bare = without_punctuation(word);
-    return composed_utf8(icu::UnicodeString::fromUTF8(piece(bare.empty() ? word : bare))
-                             .foldCase()
-                             .findAndReplace(u'’', u'\''));
+    std::string bare = without_punctuation(word);
+    if (bare.empty()) {
+        bare = word;
+    }
+    if (is_ascii(bare)) {  // ten times as fast
+        std::ranges::transform(bare, bare.begin(),
+                               [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
+        return bare;
+    }
+    return composed(
+        as_utf8(icu::UnicodeString::fromUTF8(piece(bare)).foldCase().findAndReplace(u'’', u'\'')));
 }
 
 std::string as_id(std::string_view name) {
-    std::string id = composed_utf8(icu::UnicodeString::fromUTF8(piece(name)));
+    std::string id = composed(as_utf8(icu::UnicodeString::fromUTF8(piece(name))));
     std::ranges::replace_if(id, is_space, '_');
     return id;
 }

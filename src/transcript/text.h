@@ -16,7 +16,7 @@ constexpr std::size_t kLongestLineBytes = std::size_t{16} << 20U;
 using Fields = std::span<const std::string_view>;
 
 /// UTF-8, or whatever a byte-order mark says. Throws, with the line, if the bytes are neither.
-std::string decode(std::string_view bytes);
+std::string decode(std::string bytes);
 
 /// The runs between spaces, tabs and line ends.
 std::vector<std::string_view> split(std::string_view text);

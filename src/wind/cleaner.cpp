@@ -12,11 +12,15 @@ namespace leeward {
 namespace {
 
 constexpr double kLiveBlockSeconds = 1;
+constexpr std::size_t kPiece = 8192;  ///< Samples that stay in the cache.
+/// For each thread, in the blocks that wait their turn.
+constexpr std::size_t kMostQueuedSamples = std::size_t{2} << 20U;
 
 }  // namespace
 
 struct Cleaner::Block {
-    Matrix input;  ///< With its context.
+    AudioQueue audio;
+    ConstMatrixView input;  ///< The start of `audio`: the block with its context.
     Matrix cleaned;
     std::size_t first = 0;  ///< The block's own samples.
     std::size_t count = 0;
@@ -64,18 +68,24 @@ void Cleaner::push(ConstMatrixView audio) {
     if (audio.rows != format_.channels) {
         throw std::invalid_argument("the number of channels changed");
     }
-    // A block starts once a quarter of the next has come, so that the last is never too short to
-    // learn from.
-    const std::size_t ahead = block_ + std::max(after_, block_ / 4);
     for (std::size_t done = 0; done < audio.columns;) {
-        const std::size_t room = context_ + ahead - waiting_.size();
+        const std::size_t room = samples_to_start() - waiting_.size();
         const std::size_t count = std::min(room, audio.columns - done);
+        if (waiting_.size() + count > block_ / 8) {  // a short clip need not pay for a whole block
+            waiting_.reserve(samples_to_start());
+        }
         waiting_.push(audio.column_range(done, count));
         done += count;
         if (count == room) {
             start_block(false);
         }
     }
+}
+
+/// A block starts once a quarter of the next has come, so that the last is never too short to learn
+/// from.
+std::size_t Cleaner::samples_to_start() const {
+    return context_ + block_ + std::max(after_, block_ / 4);
 }
 
 void Cleaner::finish() {
@@ -92,13 +102,13 @@ void Cleaner::start_block(bool last) {
     block->first = context_;
     block->count = last ? waiting_.size() - context_ : block_;
     block->opens_stream = !std::exchange(started_, true);
-    // Silence pushes the end of a live stream through its delay.
-    const std::size_t length = context_ + block->count + (last && live_.empty() ? 0 : after_);
-    block->input = Matrix(format_.channels, length);
+    if (last && !live_.empty()) {  // silence pushes the end of the stream through its delay
+        waiting_.push(Matrix(format_.channels, after_).view());
+    }
+    const std::size_t length = last ? waiting_.size() : context_ + block_ + after_;
+    block->audio = std::exchange(waiting_, AudioQueue(format_.channels));
+    block->input = block->audio.view().column_range(0, length);
     block->cleaned = Matrix(format_.channels, length);
-    context_ = last ? 0 : before_;
-    copy(waiting_.view().column_range(0, std::min(length, waiting_.size())), block->input.view());
-    waiting_.pop(block->first + block->count - context_);
 
     if (!live_.empty() && !running_.empty()) {
         running_.back()->tasks.wait();  // it has the state that this block starts from
@@ -115,8 +125,18 @@ void Cleaner::start_block(bool last) {
     }
     // Enough work stays queued to keep every thread busy while this one reads and writes.
     const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
-    const std::size_t queued = live_.empty() ? (2 * threads - 2) / format_.channels : 0;
-    while (running_.size() > queued + (threads > 1 ? 1 : 0)) {
+    const std::size_t queued =
+        std::min(threads, threads * kMostQueuedSamples / length) / format_.channels;
+    while (running_.size() > 1 + (live_.empty() ? queued : 0)) {
+        deliver_oldest();
+    }
+    context_ = last ? 0 : before_;
+    if (!last) {
+        const ConstMatrixView held = started.audio.view();
+        const std::size_t used = started.first + started.count - context_;
+        waiting_.push(held.column_range(used, held.columns - used));
+    }
+    while (threads == 1 && !running_.empty()) {
         deliver_oldest();
     }
 }
@@ -126,8 +146,8 @@ void Cleaner::clean_apart(std::span<const float> input, std::span<float> cleaned
     const Spectrogram noisy = stft.analyse_whole(input);
     Spectrogram wind_spectra(noisy.rows(), noisy.columns());
     method_->make_estimator(stft.sizes())->estimate(noisy.view(), wind_spectra.view());
-    const std::vector<float> wind = stft.synthesise_whole(wind_spectra.view(), input.size());
-    std::ranges::transform(input, wind, cleaned.begin(),
+    stft.synthesise_whole(wind_spectra.view(), cleaned);
+    std::ranges::transform(input, cleaned, cleaned.begin(),
                            [depth = depth_](float x, float w) { return x - depth * w; });
 }
 
@@ -152,16 +172,19 @@ void Cleaner::deliver_oldest() {
             cleaned[channel][i] += old_share * (fading_[channel][i] - cleaned[channel][i]);
         }
     }
-    if (const std::size_t end = block->first + block->count; end < block->input.columns()) {
+    if (const std::size_t end = block->first + block->count; end < block->input.columns) {
         fading_ = Matrix(format_.channels, fade_);
         copy(block->cleaned.view().column_range(end, fade_), fading_.view());
     }
-    sink_(block->input.view().column_range(block->first, block->count), cleaned);
+    for (std::size_t first = 0; first < block->count; first += kPiece) {
+        const std::size_t count = std::min(kPiece, block->count - first);
+        sink_(block->input.column_range(block->first + first, count),
+              cleaned.column_range(first, count));
+    }
 }
 
 void clean_interleaved(std::shared_ptr<const Method> method, MatrixView audio, int sample_rate,
                        float depth, const std::function<void()>& tick) {
-    constexpr std::size_t kPiece = 16384;
     Matrix result(audio.rows, audio.columns);
     std::size_t done = 0;
     Cleaner cleaner(std::move(method), {sample_rate, audio.columns}, depth,
@@ -183,9 +206,16 @@ void clean_interleaved(std::shared_ptr<const Method> method, MatrixView audio, i
 
 Matrix clean(std::shared_ptr<const Method> method, ConstMatrixView audio, int sample_rate,
              float depth) {
-    Matrix interleaved = transpose(audio);
-    clean_interleaved(std::move(method), interleaved.view(), sample_rate, depth);
-    return transpose(interleaved.view());
+    Matrix result(audio.rows, audio.columns);
+    std::size_t done = 0;
+    Cleaner cleaner(std::move(method), {sample_rate, audio.rows}, depth,
+                    [&](ConstMatrixView /*input*/, MatrixView cleaned) {
+                        copy(cleaned, result.view().column_range(done, cleaned.columns));
+                        done += cleaned.columns;
+                    });
+    cleaner.push(audio);
+    cleaner.finish();
+    return result;
 }
 
 }  // namespace leeward

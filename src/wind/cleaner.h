@@ -28,6 +28,7 @@ public:
 private:
     struct Block;
 
+    std::size_t samples_to_start() const;
     void start_block(bool last);
     void clean_apart(std::span<const float> input, std::span<float> cleaned) const;
     void clean_live(Block& block, std::size_t channel);

@@ -73,7 +73,11 @@ TEST(Lexicon, ReadsTheUsualDialects) {
     EXPECT_EQ(lexicon.find("œuf")[0], (Pronunciation{6, 7}));
     EXPECT_EQ(lexicon.find("<sil>")[0], Pronunciation{kSilence});
     EXPECT_TRUE(lexicon.find("paren").empty());
-    EXPECT_THROW(Lexicon("word q", lexicon.phones()), std::runtime_error);
+    const std::vector<std::string> needed{"Word"};
+    EXPECT_THROW(Lexicon("word q", lexicon.phones(), needed), std::runtime_error);
+    const Lexicon part("word r\nother d\nforeign q", lexicon.phones(), needed);
+    EXPECT_EQ(part.find("word")[0], Pronunciation{2});
+    EXPECT_TRUE(part.find("other").empty());
 }
 
 /// Random triphones, tied at random, and random audio.

@@ -14,8 +14,8 @@ TEST(Stft, ReconstructsAtEveryRateAndLength) {
             for (const std::size_t length : {1, 100, 5003}) {
                 const Matrix audio = test::gaussian(1, length, length);
                 Stft stft(framing, rate);
-                const auto again =
-                    stft.synthesise_whole(stft.analyse_whole(audio[0]).view(), length);
+                std::vector<float> again(length);
+                stft.synthesise_whole(stft.analyse_whole(audio[0]).view(), again);
                 EXPECT_GT(test::snr_db(audio[0], again), 110) << rate << " Hz, " << length;
             }
         }

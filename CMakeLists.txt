@@ -36,6 +36,14 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 # These let loops vectorise, and change no finite result.
 add_compile_options(-fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+  foreach(name concurrent_queue global_control info parallel_for parallel_for_each parallel_invoke
+               task_arena task_group)
+    file(CONFIGURE OUTPUT "plain_tbb/tbb/${name}.h" CONTENT "#include \"tests/plain_tbb.h\"\n")
+  endforeach()
+  include_directories("${PROJECT_BINARY_DIR}/plain_tbb")
+endif()
+
 function(embed target name file)
   set(output "${PROJECT_BINARY_DIR}/embedded/${name}.cpp")
   add_custom_command(OUTPUT "${output}"
@@ -64,6 +72,8 @@ add_library(leeward_core STATIC
   src/noise/sources.cpp
   src/noise/wind_synthesiser.cpp
   src/quality/comparison.cpp
+  src/wind/block_cleaner.cpp
+  src/wind/causal_cleaner.cpp
   src/wind/cleaner.cpp
   src/wind/detection.cpp
   src/wind/live_channel.cpp
@@ -73,12 +83,13 @@ add_library(leeward_core STATIC
   src/wind/sparse_coding.cpp
   src/wind/subtraction.cpp
   src/wind/wiener.cpp)
-# Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
-set_source_files_properties(src/dsp/neural_kernels.cpp PROPERTIES
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
-# Highway includes these again for each instruction set.
+# Highway includes these again for each instruction set. Even a build for checking needs them fast.
 set_source_files_properties(src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON)
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1$<SEMICOLON>-fno-sanitize=null,alignment,object-size,pointer-overflow>)
+# Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
+set_property(SOURCE src/dsp/neural_kernels.cpp APPEND PROPERTY
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
 embed(leeward_core net_weights models/net.weights)
 embed(leeward_core wind_dictionary models/wind.dictionary)
 # The kernels keep vectors in arrays, which Arm's and RISC-V's sizeless vectors do not allow.
@@ -148,6 +159,7 @@ add_library(leeward_files STATIC
   src/jobs/hypotheses.cpp
   src/jobs/kaldi_layout.cpp
   src/jobs/mix.cpp
+  src/jobs/mono_reader.cpp
   src/jobs/noise_library.cpp
   src/jobs/oracle.cpp
   src/jobs/recognize.cpp
@@ -155,7 +167,9 @@ add_library(leeward_files STATIC
   src/jobs/train.cpp
   src/jobs/utterances.cpp
   src/media/audio_reader.cpp
+  src/media/container_checks.cpp
   src/media/decoder.cpp
+  src/media/embedding.cpp
   src/media/encoder.cpp
   src/media/ffmpeg.cpp
   src/media/folder.cpp
@@ -163,7 +177,7 @@ add_library(leeward_files STATIC
   src/media/input.cpp
   src/media/muxed_output.cpp
   src/media/pending_file.cpp
-  src/media/preview.cpp
+  src/media/resampler.cpp
   src/media/rewrite.cpp
   src/media/scratch_file.cpp
   src/media/spliced_output.cpp

@@ -5,7 +5,7 @@ BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-de
 	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
 TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest \
-	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file
+	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file time
 SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev
 
@@ -14,13 +14,15 @@ PYTHON ?= /usr/bin/python3
 # The reference data and tools, for the benchmarks, the experiments and `weights`.
 SHARED ?= ../shared
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+PYTEST := $(ONE_THREAD) build/venv/test/bin/python -m pytest --numprocesses 2
 # Passed on as it was typed, whatever characters it has.
 override IN := $(value IN)
 export IN
 
 export CCACHE_BASEDIR := $(CURDIR)/build
 
-.PHONY: build deb wheel demo test lint bench bench-recognition bench-libraries weights configure \
+.PHONY: build deb wheel demo test lint bench bench-recognition bench-timing bench-libraries \
+	sanitize fuzz install-wheel weights configure \
 	reproduce-wind reproduce-masking reproduce-whisper
 
 build: configure
@@ -42,11 +44,28 @@ wheel: build/venv/test/.done configure
 demo: build
 	@scripts/demo
 
-test: build wheel
+install-wheel: wheel
+	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
+
+test: build install-wheel
 	cmake --build --preset release
 	ctest --preset release --parallel 2
-	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
-	$(ONE_THREAD) build/venv/test/bin/python -m pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) --dist loadfile
+
+sanitize: install-wheel
+	@scripts/need clang libclang-rt-dev
+	cmake --preset sanitize --log-level=WARNING
+	cmake --build build/sanitize --target leeward_tests
+	ctest --test-dir build/sanitize --parallel 2 --output-on-failure
+	cmake --preset races --log-level=WARNING
+	cmake --build build/races --target leeward
+	LEEWARD=build/races/leeward $(PYTEST) tests/command/test_threads.py
+
+fuzz:
+	@scripts/need $(BUILD_PACKAGES) clang libclang-rt-dev
+	cmake --preset fuzz --log-level=WARNING
+	cmake --build build/fuzz --target leeward_fuzz
+	scripts/fuzz $(ARGS)
 
 lint: build/venv/lint/.done
 	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES) clang clang-format clang-tidy git
@@ -62,6 +81,9 @@ bench-recognition: build build/venv/bench/.done
 	cmake --build --preset release --target bench_features
 	test -d build/venv/kaldi || micromamba create -y -p build/venv/kaldi -c conda-forge 'kaldi=5.5.*=cpu*'
 	$(ONE_THREAD) build/venv/bench/bin/python -m bench.recognition $(SHARED) $(ARGS)
+
+bench-timing: build install-wheel
+	$(ONE_THREAD) build/venv/test/bin/python -m bench.timing $(SHARED) $(ARGS)
 
 bench-libraries:
 	@scripts/need $(BUILD_PACKAGES) $(BENCH_PACKAGES)

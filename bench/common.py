@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -27,6 +28,13 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     started = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - started
+
+
+def cost(*command: object) -> tuple[float, float]:
+    """Seconds, and the most memory in MB."""
+    with tempfile.NamedTemporaryFile("r") as kilobytes:
+        elapsed = seconds(run, "/usr/bin/time", "-f", "%M", "-o", kilobytes.name, *command)
+        return elapsed, int(kilobytes.read()) * 1024 / 1e6
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:

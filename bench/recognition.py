@@ -9,7 +9,7 @@ from pathlib import Path
 
 import soundfile as sf
 
-from bench.common import LEEWARD, figures, run, seconds, table
+from bench.common import LEEWARD, cost, figures, run, seconds, table
 from bench.kaldi import Kaldi, Lexicon, Transcript, bigram
 
 WORK = Path("build/bench/recognition")
@@ -53,10 +53,7 @@ class Benchmark:
 
     def train(self, corpus: Path, model: Path, *options: object) -> tuple[float, float]:
         """Seconds, and the most memory in MB."""
-        command = (LEEWARD, "train", corpus, "--lexicon", self.lexicon, "-o", model, "-f", *options)
-        run("/usr/bin/time", "-f", "%e %M", "-o", WORK / "cost", *command)
-        elapsed, kilobytes = map(float, (WORK / "cost").read_text().split())
-        return elapsed, kilobytes / 1000
+        return cost(LEEWARD, "train", corpus, "--lexicon", self.lexicon, "-o", model, "-f", *options)
 
     def recognize(self, model: Path, corpus: Path, *options: object) -> float:
         run(LEEWARD, "recognize", model, corpus, "--phones", "-o", OUTPUT, "-f", *options)

@@ -9,7 +9,7 @@ from types import ModuleType
 import numpy as np
 import soundfile as sf
 
-from bench import extra_cases, interfaces
+from bench import detection, extra_cases
 from bench.cleaners import METHODS, PEERS, Cleaner, leeward, on_samples
 from bench.common import LEEWARD, run, seconds, table
 from training.signals import RATE, load
@@ -17,7 +17,7 @@ from training.signals import RATE, load
 WORK = Path("build/bench")
 OUTPUT = WORK / "out.wav"
 REPEATS = 3
-TABLES = ("quality", "speed", "numpy", "interfaces", "detect")
+TABLES = ("quality", "speed", "numpy", "callback", "detect")
 
 
 def seconds_to_clean(cleaner: Cleaner, source: Path) -> float:
@@ -114,10 +114,10 @@ def main() -> None:
     if not (WORK / "extra").exists():
         windset.make(data / "dev", WORK / "dev")
         extra_cases.make(data, WORK / "extra")
-    if "interfaces" in tables:
-        interfaces.timings(data)
+    if "callback" in tables:
+        print(run(LEEWARD.with_name("bench_live")), flush=True)
     if "detect" in tables:
-        interfaces.detection(WORK / "dev", data)
+        detection.measure(WORK / "dev", data)
     if "quality" in tables:
         quality(cleaners, windset, data)
     if "speed" in tables:

@@ -9,7 +9,7 @@
 #include "asr/filterbank.h"
 #include "cli/commands.h"
 #include "dsp/full_scale.h"
-#include "media/preview.h"
+#include "media/resampler.h"
 #include "transcript/formats.h"
 #include "wind/cleaner.h"
 #include "wind/live_stream.h"

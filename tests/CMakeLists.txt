@@ -31,6 +31,6 @@ set_target_properties(leeward_tests PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(leeward_tests PRIVATE
   LADSPA_PLUGIN="$<TARGET_FILE:leeward_ladspa>" LV2_PLUGIN="$<TARGET_FILE:leeward_lv2>")
 add_dependencies(leeward_tests leeward_ladspa leeward_lv2)
-target_compile_options(leeward_tests PRIVATE -O1)
+target_compile_options(leeward_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(leeward_tests PRIVATE fuzz_targets GTest::gtest_main PkgConfig::Highway ${CMAKE_DL_LIBS})
 gtest_discover_tests(leeward_tests DISCOVERY_MODE PRE_TEST)

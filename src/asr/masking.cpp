@@ -1,9 +1,8 @@
 #include "asr/masking.h"
 
-#include <cmath>
 #include <stdexcept>
 
-#include "dsp/levels.h"
+#include "dsp/full_scale.h"
 #include "noise/mixer.h"
 #include "wind/cleaner.h"
 #include "wind/network_method.h"
@@ -11,10 +10,9 @@
 namespace leeward::asr {
 
 Mask make_mask(std::span<const float> noise, float snr_db) {
-    noise = noise.first(std::min(noise.size(), kMaskSeconds * kSampleRate));
-    const float scale = 32767 / std::max(peak(as_row(noise)), 1e-20F);
-    auto rounded = std::make_shared<std::vector<float>>(noise.size());
-    std::ranges::transform(noise, rounded->begin(), [=](float x) { return std::round(x * scale); });
+    const auto integers =
+        as_16_bits(noise.first(std::min(noise.size(), kMaskSeconds * kSampleRate)));
+    const auto rounded = std::make_shared<std::vector<float>>(integers.begin(), integers.end());
     const double power = mean_power(mel_powers(*rounded).view());
     if (power == 0) {
         throw std::runtime_error("is silent or too short, so it cannot be a mask");

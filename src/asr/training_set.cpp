@@ -1,8 +1,6 @@
 #include "asr/training_set.h"
 
-#include <cmath>
-
-#include "dsp/levels.h"
+#include "dsp/full_scale.h"
 
 namespace leeward::asr {
 namespace {
@@ -25,11 +23,8 @@ void TrainingSet::add(Utterance utterance, std::span<const float> samples) {
     utterance.frames = frame_count(samples.size());
     utterance.offset =
         end_.fetch_add(utterance.frames * (kAudioBytes + kFeatureBytes + sizeof(FrameLabel)));
-    std::vector<std::int16_t> rounded(utterance.frames * kFrameHop);
-    const float scale = 32767 / std::max(peak(as_row(samples)), 1e-20F);
-    std::ranges::transform(samples.first(rounded.size()), rounded.begin(), [=](float x) {
-        return static_cast<std::int16_t>(x * scale + std::copysign(0.5F, x));
-    });
+    std::vector<std::int16_t> rounded = as_16_bits(samples);
+    rounded.resize(utterance.frames * kFrameHop);
     storage_.write(utterance.offset, std::as_bytes(std::span(rounded)));
     set_features(utterance, cepstral_features(mel_powers(samples).view()));
     const std::scoped_lock lock(mutex_);

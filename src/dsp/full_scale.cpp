@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dsp/levels.h"
+
 namespace leeward {
 namespace {
 
@@ -28,6 +30,15 @@ void fit_to_integers(std::span<const float> input, std::span<float> output, int 
             y = static_cast<float>(static_cast<double>(y * steps) + 0x1.8p52 - 0x1.8p52) / steps;
         }
     }
+}
+
+std::vector<std::int16_t> as_16_bits(std::span<const float> samples) {
+    std::vector<std::int16_t> rounded(samples.size());
+    const float scale = 32767 / std::max(peak(as_row(samples)), 1e-20F);
+    std::ranges::transform(samples, rounded.begin(), [=](float x) {
+        return static_cast<std::int16_t>(x * scale + std::copysign(0.5F, x));
+    });
+    return rounded;
 }
 
 }  // namespace leeward

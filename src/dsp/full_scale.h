@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
+#include <vector>
 
 namespace leeward {
 
@@ -8,5 +10,8 @@ namespace leeward {
 /// would pass full scale bend softly towards it instead of clipping. A sample that is no larger
 /// than its input is only rounded.
 void fit_to_integers(std::span<const float> input, std::span<float> output, int bits);
+
+/// At the gain that puts their peak at full scale.
+std::vector<std::int16_t> as_16_bits(std::span<const float> samples);
 
 }  // namespace leeward

@@ -19,15 +19,16 @@ public:
         : name_(job.paths.input.filename().string()),
           page_(page),
           report_(format),
-          cleaner_(std::move(method), format, job.depth(),
-                   [this, sink = std::move(sink)](ConstMatrixView input, MatrixView cleaned) {
-                       report_.push(input, cleaned);
-                       sink(input, cleaned);
-                   }) {}
+          cleaner_(make_cleaner(
+              std::move(method), format, job.depth(),
+              [this, sink = std::move(sink)](ConstMatrixView input, MatrixView cleaned) {
+                  report_.push(input, cleaned);
+                  sink(input, cleaned);
+              })) {}
 
-    void push(ConstMatrixView audio) override { cleaner_.push(audio); }
+    void push(ConstMatrixView audio) override { cleaner_->push(audio); }
     void finish() override {
-        cleaner_.finish();
+        cleaner_->finish();
         page_ = report_.finish(name_);
     }
 
@@ -35,7 +36,7 @@ private:
     std::string name_;
     std::string& page_;
     report::Report report_;
-    Cleaner cleaner_;
+    std::unique_ptr<AudioProcessor> cleaner_;
 };
 
 }  // namespace
@@ -84,16 +85,16 @@ Tally clean(const CleanJob& job, const media::Observer& observer) {
             job.oracle.empty()
                 ? shared
                 : make_method({.name = job.method.name, .speech = read_oracle(job.oracle, name)});
-        const auto make_cleaner =
+        const auto make_processor =
             [&](const media::TrackInfo& track,
                 AudioProcessor::Sink sink) -> std::unique_ptr<AudioProcessor> {
             if (page && track.number == 0) {
                 return std::make_unique<ReportingCleaner>(method, track.format, job,
                                                           std::move(sink), html);
             }
-            return std::make_unique<Cleaner>(method, track.format, job.depth(), std::move(sink));
+            return make_cleaner(method, track.format, job.depth(), std::move(sink));
         };
-        media::rewrite_audio(file, make_cleaner, watcher);
+        media::rewrite_audio(file, make_processor, watcher);
     };
     const Tally tally = run_on_file_or_folder(job.paths, clean_file, observer);
     if (page) {

@@ -40,7 +40,7 @@ private:
     std::map<std::pair<Path, std::string>, Path> by_stem_;
 };
 
-Transcript read_table(const Path& path) {
+Transcript read_texts(const Path& path) {
     return parse_table(path, [](const std::string& text) {
         return parse_transcript(text, TranscriptFormat::kText);
     });
@@ -114,7 +114,7 @@ Corpus read_files(const Path& folder, const Listing& listing) {
         corpus.recordings.push_back({file, {}, {{id, speaker_of(file)}}});
     }
     for (const Path& file : listing.files) {
-        for (auto& [name, words] : is_table(file) ? read_table(file) : Transcript()) {
+        for (auto& [name, words] : is_table(file) ? read_texts(file) : Transcript()) {
             const auto local = local_ids.find({file.parent_path(), name});
             const std::string& id = local == local_ids.end() ? name : local->second;
             if (!corpus.words.emplace(id, std::move(words)).second) {
@@ -143,7 +143,7 @@ Corpus read_corpus(const Path& path, Use use) {
     }
     if (fs::exists(path / "wav.scp")) {
         return {read_kaldi_recordings(path),
-                fs::exists(path / "text") ? read_table(path / "text") : Transcript()};
+                fs::exists(path / "text") ? read_texts(path / "text") : Transcript()};
     }
     const Listing listing(path);
     const bool is_timit = std::ranges::count(listing.files, ".phn", extension_of) > 0;

@@ -18,7 +18,7 @@ using text::Fields;
 
 constexpr std::size_t kLongestEntryBytes = 4096;
 
-void read_table(const Path& path, const std::function<void(Fields)>& visit) {
+void for_each_entry(const Path& path, const std::function<void(Fields)>& visit) {
     if (fs::exists(path)) {
         parse_table(path, [&](const std::string& table) {
             std::set<std::string_view> ids;
@@ -76,13 +76,13 @@ Path locate(const Path& path, const Path& folder) {
 
 std::vector<Recording> read_kaldi_recordings(const Path& folder) {
     std::map<std::string, std::string, std::less<>> speakers;
-    read_table(folder / "utt2spk", [&](Fields line) { speakers.emplace(line[0], line[1]); });
+    for_each_entry(folder / "utt2spk", [&](Fields line) { speakers.emplace(line[0], line[1]); });
     const auto segment = [&](std::string_view id) {
         return Segment{std::string(id), speakers.try_emplace(std::string(id), id).first->second};
     };
     const bool segmented = fs::exists(folder / "segments");
     std::map<std::string, Recording, std::less<>> recordings;
-    read_table(folder / "wav.scp", [&](Fields line) {
+    for_each_entry(folder / "wav.scp", [&](Fields line) {
         Recording recording = parse_source({line[1].begin(), line.back().end()});
         recording.path = locate(recording.path, folder);
         if (!segmented) {
@@ -90,7 +90,7 @@ std::vector<Recording> read_kaldi_recordings(const Path& folder) {
         }
         recordings.emplace(line[0], std::move(recording));
     });
-    read_table(folder / "segments", [&](Fields line) {
+    for_each_entry(folder / "segments", [&](Fields line) {
         const auto start = line.size() == 4 ? text::number(line[2]) : std::nullopt;
         const auto end = text::number(line.back());
         if (!start || !end || *start < 0 || (*end < *start && *end != -1)) {

@@ -6,6 +6,7 @@
 
 #include "media/whole_file.h"
 #include "transcript/formats.h"
+#include "transcript/spreadsheet.h"
 #include "transcript/text.h"
 
 namespace leeward::jobs {
@@ -16,6 +17,16 @@ std::string extension_of(const Path& path) {
                            [](unsigned char c) { return std::tolower(c); });
     return extension;
 }
+
+namespace {
+
+std::string as_table(const Path& path, std::string text) {
+    return text::from_spreadsheet(std::move(text), extension_of(path) == ".csv");
+}
+
+}  // namespace
+
+std::string read_table(const Path& path) { return as_table(path, read_text(path)); }
 
 std::string read_text(const Path& path) {
     return media::naming_failures(
@@ -29,7 +40,7 @@ Transcript read_transcript(const Path& path) {
         if (extension == ".json" || text.starts_with("{\"")) {
             return {{text::as_id(path.stem().string()), parse_whisper(text)}};
         }
-        text = text::from_spreadsheet(std::move(text), extension == ".csv");
+        text = as_table(path, std::move(text));
         if (extension == ".ctm" || extension == ".trn") {
             return parse_transcript(
                 text, extension == ".ctm" ? TranscriptFormat::kCtm : TranscriptFormat::kTrn);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "media/pending_file.h"
-#include "transcript/spreadsheet.h"
 #include "transcript/transcript.h"
 
 namespace leeward::jobs {
@@ -16,13 +15,13 @@ std::string extension_of(const Path& path);
 /// As text::decode gives it.
 std::string read_text(const Path& path);
 
-/// What `parse` makes of a file of lines and fields, which a spreadsheet may have saved. Its
-/// failures get the file's name.
+/// The text of a file of lines and fields, which a spreadsheet may have saved.
+std::string read_table(const Path& path);
+
+/// What `parse` makes of such a file. Its failures get the file's name.
 template <class Parse>
 auto parse_table(const Path& path, Parse parse) {
-    return media::naming_failures(path, [&] {
-        return parse(text::from_spreadsheet(read_text(path), extension_of(path) == ".csv"));
-    });
+    return media::naming_failures(path, [&] { return parse(read_table(path)); });
 }
 
 /// CTM, trn or Whisper's JSON by its extension; otherwise whichever of them or `ID WORDS` it holds.

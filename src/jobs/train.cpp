@@ -112,8 +112,7 @@ Tally train(const TrainJob& job, const media::Observer& observer) {
         media::refuse_same_file(recording.path, job.output);
     });
     std::string lexicon_text =
-        job.lexicon.empty() ? lexicon_of_phones(transcript)
-                            : parse_table(job.lexicon, [](std::string text) { return text; });
+        job.lexicon.empty() ? lexicon_of_phones(transcript) : read_table(job.lexicon);
     const asr::Lexicon lexicon =
         media::naming_failures(job.lexicon, [&] { return asr::Lexicon(lexicon_text); });
     list_unknown_words(job, transcript, lexicon, observer);

@@ -9,9 +9,8 @@
 #include <set>
 
 #include "asr/pieces.h"
-#include "dsp/audio_queue.h"
+#include "jobs/mono_reader.h"
 #include "jobs/text_files.h"
-#include "media/audio_reader.h"
 
 namespace leeward::jobs {
 namespace {
@@ -21,46 +20,6 @@ using media::FileError;
 std::size_t samples_in(double seconds) {
     return static_cast<std::size_t>(std::llround(std::min(seconds, 1e9) * asr::kSampleRate));
 }
-
-/// A recording as one channel. It is read once, so starts must not go back.
-class MonoReader {
-public:
-    explicit MonoReader(const Recording& recording)
-        : reader_(recording.path, asr::kSampleRate), channel_(recording.channel) {
-        if (channel_ >= reader_.format().channels) {
-            throw FileError(recording.path, "lacks the channel that wav.scp asks for");
-        }
-    }
-
-    /// Fewer at the end. They are valid until the next call.
-    std::span<const float> read(std::size_t start, std::size_t count) {
-        for (drop_before(start); position_ + held_.size() < start + count && read_more();) {
-            drop_before(start);
-        }
-        return held_.view()[0].first(std::min(count, held_.size()));
-    }
-
-private:
-    void drop_before(std::size_t start) {
-        position_ += held_.pop(std::min(start - position_, held_.size())).columns;
-    }
-
-    bool read_more() {
-        const ConstMatrixView audio = reader_.read();
-        mixed_.assign(audio[channel_.value_or(0)].begin(), audio[channel_.value_or(0)].end());
-        for (std::size_t channel = 1; !channel_ && channel < audio.rows; ++channel) {
-            std::ranges::transform(mixed_, audio[channel], mixed_.begin(), std::plus());
-        }
-        held_.push(as_row(mixed_));
-        return audio.columns > 0;
-    }
-
-    media::AudioReader reader_;
-    std::optional<std::size_t> channel_;
-    std::vector<float> mixed_;
-    AudioQueue held_{1};
-    std::size_t position_ = 0;
-};
 
 class Run {
 public:

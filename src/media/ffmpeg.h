@@ -49,6 +49,9 @@ Owned<T> own(T* allocated) {
     return Owned<T>(allocated);
 }
 
+/// The name in errors, where there is no file.
+constexpr const char* kInMemory = "the audio";
+
 /// Returns `status`, or throws a FileError that says `what` failed and why.
 int check(int status, const Path& path, std::string_view what);
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <vector>
 
-#include "media/ffmpeg.h"
+#include "media/container_checks.h"
 
 namespace leeward::media {
 
@@ -29,17 +29,14 @@ public:
     std::int64_t first_audio_position() const { return first_audio_position_; }
 
 private:
-    void read_wave_size();
-
     Path path_;
     bool is_file_;
-    bool wave_ = false;
-    bool streamed_wave_ = false;
     Owned<AVIOContext> io_;
     Owned<AVFormatContext> format_;
     std::vector<const AVStream*> audio_;
     std::set<int> wanted_;
-    std::int64_t size_ = 0;
+    std::int64_t size_;
+    Wave wave_;
     std::int64_t first_audio_position_ = -1;
 };
 

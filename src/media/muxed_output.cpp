@@ -6,9 +6,9 @@
 #include <map>
 #include <utility>
 
+#include "media/embedding.h"
 #include "media/format_choice.h"
 #include "media/output.h"
-#include "media/preview.h"
 
 namespace leeward::media {
 namespace {

@@ -1,5 +1,7 @@
 #include "noise/mixer.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -13,12 +15,12 @@ Mixer::Mixer(std::vector<std::unique_ptr<NoiseSource>> noises, MixGains gains, S
 
 void Mixer::push(ConstMatrixView audio) {
     Matrix mixed(audio.rows, audio.columns);
-    for (std::size_t channel = 0; channel < audio.rows; ++channel) {
+    tbb::parallel_for(std::size_t{0}, audio.rows, [&](std::size_t channel) {
         noises_.at(channel)->render(mixed[channel]);
         std::ranges::transform(
             audio[channel], mixed[channel], mixed[channel].begin(),
             [this](float x, float noise) { return gains_.signal * x + gains_.noise * noise; });
-    }
+    });
     sink_(audio, mixed.view());
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "dsp/levels.h"
+#include "media/embedding.h"
 #include "models/embedded.h"
 
 namespace leeward::report {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "media/preview.h"
+#include "media/resampler.h"
 #include "report/picture.h"
 #include "wind/detection.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "transcript/text.h"
 
@@ -18,6 +19,27 @@ bool is_header(std::string_view line) {
            split(line).size() > 1 && std::ranges::all_of(split(line), [](std::string_view name) {
                return std::ranges::count(kColumnNames, comparable(name)) > 0;
            });
+}
+
+/// Of comma, semicolon and tab, the one that the most lines have outside quotes, or else the first.
+char separator_of(std::string_view csv) {
+    std::string candidates;
+    std::string in_line;
+    std::map<char, std::size_t> lines;
+    bool quoted = false;
+    for (const char c : csv.substr(0, 100000)) {
+        quoted = quoted != (c == '"');
+        if (!quoted && (c == '\n' || c == '\r')) {
+            in_line.clear();
+        } else if (!quoted && (c == ',' || c == ';' || c == '\t') &&
+                   in_line.find(c) == std::string::npos) {
+            in_line += c;
+            if (++lines[c] == 1) {
+                candidates += c;
+            }
+        }
+    }
+    return std::ranges::max(candidates + '\t', {}, [&](char c) { return lines[c]; });
 }
 
 bool ends_cell(char c, char separator) { return c == separator || c == '\n' || c == '\r'; }
@@ -39,8 +61,7 @@ std::size_t quoted_length(std::string_view rest, char separator, bool is_csv) {
 }  // namespace
 
 std::string from_spreadsheet(std::string table, bool is_csv) {
-    const std::size_t found = is_csv ? table.find_first_of(",;\t") : std::string::npos;
-    const char separator = found == std::string::npos ? '\t' : table[found];
+    const char separator = is_csv ? separator_of(table) : '\t';
     std::size_t kept = 0;
     for (std::size_t at = 0; at < table.size();) {
         const std::size_t end =

@@ -17,6 +17,7 @@ constexpr double kMeanPower = 1e8;
 constexpr std::size_t kFirstNoiseFrames = 15;
 constexpr std::size_t kDelayFrames = 2;
 constexpr double kSpeechBandHz = 4000;
+constexpr float kSilentPower = 1e-3F;
 constexpr double kSmoothingHz = 312.5;  // to each side
 
 class WienerEstimator final : public Estimator {
@@ -36,7 +37,7 @@ public:
             return;
         }
         std::ranges::for_each(power.values(), [scale = static_cast<float>(kMeanPower / level)](
-                                                  float& x) { x = x * scale + 1e-3F; });
+                                                  float& x) { x = x * scale + kSilentPower; });
         const Matrix noise = track_noise(power);
         const Matrix filters = instant_filters(power, noise);
         std::vector<float> slow(filters[0].begin(), filters[0].end());
@@ -68,13 +69,17 @@ private:
         std::ranges::for_each(noise.values(), [](float& x) { ++x; });
         kernels::logarithm(noise.values());
         std::vector<float> log_noise(power.columns());
-        for (std::size_t t = 0; t < power.rows(); ++t) {
-            const bool is_first = t < kFirstNoiseFrames;
+        std::size_t start = 0;  // digital silence says nothing of the noise that follows
+        for (; start < power.rows() && std::ranges::max(power[start]) <= kSilentPower; ++start) {
+            std::ranges::fill(noise[start], 1.0F);
+        }
+        for (std::size_t t = start; t < power.rows(); ++t) {
+            const bool is_first = t - start < kFirstNoiseFrames;
             if (!is_first && low_sum(power[t]) >= 2 * low_sum(noise[t - 1])) {
                 std::ranges::copy(noise[t - 1], noise[t].begin());
                 continue;
             }
-            const float rate = is_first ? 1 / static_cast<float>(t + 1) : 0.01F;
+            const float rate = is_first ? 1 / static_cast<float>(t - start + 1) : 0.01F;
             for (std::size_t k = 0; k < power.columns(); ++k) {
                 noise[t][k] = std::exp(log_noise[k] += rate * (noise[t][k] - log_noise[k]));
             }
@@ -120,7 +125,7 @@ public:
     // The noise estimate starts afresh in each block, and has the context before it to settle.
     std::optional<Blocking> blocking() const override {
         return Blocking{
-            .block_seconds = 30, .before_seconds = 5, .after_seconds = 0.3, .fade_seconds = 0.2};
+            .block_seconds = 16, .before_seconds = 5, .after_seconds = 0.3, .fade_seconds = 0.2};
     }
 
     std::unique_ptr<Estimator> make_estimator(const FrameSizes& sizes) const override {

@@ -1,7 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "asr/decoder.h"
-#include "tests/helpers.h"
+#include "asr/ensemble.h"
+#include "tests/every_target.h"
 
 namespace leeward::asr {
 namespace {
@@ -78,6 +79,23 @@ TEST(Lexicon, ReadsTheUsualDialects) {
     const Lexicon part("word r\nother d\nforeign q", lexicon.phones(), needed);
     EXPECT_EQ(part.find("word")[0], Pronunciation{2});
     EXPECT_TRUE(part.find("other").empty());
+}
+
+TEST(Ensemble, IgnoresTheInstructionSet) {
+    const Model model = parse_model(test::fixture("version-1.model"));
+    const Matrix audio = test::with_wind(test::voice(kSampleRate, 0.5), kSampleRate);
+    const auto costs = [&] {
+        Scorer scorer = std::move(Ensemble(model, {}).hear(audio[0])[0]);
+        Matrix all(scorer.frames(), model.hmm.states());
+        for (std::size_t frame = 0; frame < all.rows(); ++frame) {
+            scorer.seek(frame);
+            for (std::size_t state = 0; state < all.columns(); ++state) {
+                all[frame][state] = scorer.cost(static_cast<State>(state));
+            }
+        }
+        return all;
+    };
+    test::expect_every_target_agrees(costs, 55);
 }
 
 /// Random triphones, tied at random, and random audio.

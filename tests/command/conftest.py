@@ -28,6 +28,14 @@ def windy(speech):
 
 
 @pytest.fixture(scope="session")
+def gust(windy):
+    """Its first 1.5 s, for tests that clean many times."""
+    path = windy.with_name("gust.wav")
+    ffmpeg("-i", windy, "-t", 1.503, "-c", "copy", path)
+    return path
+
+
+@pytest.fixture(scope="session")
 def spoken(tmp_path_factory):
     """train/, test/ and lexicon, with `model` trained on them by default and `plain` without masks."""
     folder = tmp_path_factory.mktemp("spoken")

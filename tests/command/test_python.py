@@ -27,12 +27,11 @@ def test_the_wheel_brings_the_command_and_its_types():
 @pytest.mark.parametrize(
     ("dtype", "subtype"), [("float32", "FLOAT"), ("float64", "DOUBLE"), ("int16", "PCM_16"), ("int32", "PCM_32")]
 )
-@pytest.mark.parametrize("options", [{}, {"method": "nnsc", "limit": 9}, {"live": True, "strength": 0.5}])
-def test_clean_equals_the_command(speech, windy, dtype, subtype, options):
+@tools.every_method
+def test_clean_equals_the_command(speech, windy, dtype, subtype, method):
+    options = tools.METHODS[method] | {"float32": {"limit": 9}, "int32": {"strength": 0.5}}.get(dtype, {})
     sf.write("in.wav", np.stack([np.clip(sf.read(windy)[0] * 4, -1, 1), sf.read(speech)[0]], 1), 48000, subtype)
-    tools.leeward(
-        "clean", "in.wav", *(f"--{name}" + f"={value}" * (value is not True) for name, value in options.items())
-    )
+    tools.leeward("clean", "in.wav", *tools.flags(options))
     samples = np.asfortranarray(sf.read("in.wav", dtype=dtype)[0])
     before, got = samples.copy(), leeward.clean(samples, 48000, **options)
     assert got.dtype == dtype
@@ -40,9 +39,19 @@ def test_clean_equals_the_command(speech, windy, dtype, subtype, options):
     assert np.array_equal(samples, before)
 
 
-@pytest.mark.parametrize("shape", [(0,), (1,), (0, 2), (100, 1)])
-def test_tiny_arrays_keep_their_shape(shape):
-    assert leeward.clean(np.ones(shape), 16000).shape == shape
+@tools.every_method
+def test_tiny_and_strided_arrays_keep_their_shape(method):
+    for shape in [(0,), (1,), (0, 2), (100, 1)]:
+        assert leeward.clean(np.ones(shape)[::-1], 16000, **tools.METHODS[method]).shape == shape
+
+
+@pytest.mark.parametrize("kind", [leeward.Dictionary, leeward.Model])
+def test_a_damaged_or_huge_saved_file_is_refused_by_name(kind):
+    with Path("saved").open("wb") as file:
+        for size, cause in ((100, "this is not a Leeward"), (2**32, "is larger than the limit")):
+            file.truncate(size)
+            with pytest.raises(RuntimeError, match=f"saved: {cause}"):
+                kind.load("saved")
 
 
 @pytest.mark.parametrize(

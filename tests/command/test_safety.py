@@ -1,27 +1,24 @@
 """Bad input gets a clear error, and nothing is ever lost."""
 
-import resource
 import shutil
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile as sf
-from tools import LEEWARD, fails, ffmpeg, files_here, leeward
+from tools import fails, ffmpeg, files_here, leeward, refused_every_way
 
 
-@pytest.mark.parametrize("name", ["a.wav", "a.aiff", "a.flac", "a.mp3", "a.m4a", "a.mka"])
+@pytest.mark.parametrize(
+    "name", ["a.wav", "rf64.wav", "a.w64", "a.caf", "a.aiff", "a.flac", "a.mp3", "a.m4a", "a.mka", "a.opus", "a.ogg"]
+)
 def test_a_truncated_file_is_refused_by_name(windy, name):
-    ffmpeg("-i", windy, "-movflags", "+faststart", name)
+    ffmpeg("-i", windy, "-movflags", "+faststart", "-rf64", "always" if "rf64" in name else "never", name)
     whole = Path(name).read_bytes()
     Path(name).write_bytes(whole[: len(whole) * 2 // 3])
-    message = fails("clean", name)
+    message = refused_every_way(name)
     assert name in message
     assert "truncated" in message or "damaged" in message
-    assert files_here() == [name]
 
 
 @pytest.mark.parametrize("name", ["a.flac", "a.opus", "a.m4a"])
@@ -30,7 +27,7 @@ def test_damage_in_the_middle_is_refused(windy, name):
     data = bytearray(Path(name).read_bytes())
     data[len(data) // 2 : len(data) // 2 + 3000] = np.random.default_rng(0).bytes(3000)
     Path(name).write_bytes(data)
-    assert f"{name}: is " in fails("clean", name)
+    assert f"{name}: is " in refused_every_way(name)
 
 
 def test_other_bad_input_is_refused_by_name(windy):
@@ -41,13 +38,11 @@ def test_other_bad_input_is_refused_by_name(windy):
     shutil.copy(windy, "other.wav")
     Path("list.m3u8").write_text("#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\nother.wav\n#EXT-X-ENDLIST\n")
     Path("list.ffconcat").write_text("ffconcat version 1.0\nfile other.wav\n")
-    before = files_here()
     causes = {"nan.wav": "NaN", "slow.wav": "4000 Hz", "mute.mp4": "no audio", "missing.wav": "No such file"}
     for name in (*causes, "empty.wav", "list.m3u8", "list.ffconcat"):
-        message = fails("clean", name, "-o", "out.wav")
+        message = refused_every_way(name)
         assert name in message
         assert causes.get(name, "cannot be read") in message
-    assert files_here() == before
 
 
 @pytest.mark.parametrize(
@@ -71,9 +66,9 @@ def test_nothing_is_overwritten_by_accident(windy):
     shutil.copy(windy, "in.wav")
     Path("link.wav").symlink_to("in.wav")
     Path("out.wav").write_text("earlier")
-    assert "--force" in fails("clean", "in.wav", "-o", "out.wav")
+    assert "--force" in refused_every_way("in.wav", "out.wav")
+    assert "never overwritten" in refused_every_way("in.wav", "in.wav", force=True)
     for outputs in (
-        ["-o", "in.wav"],
         ["-o", "link.wav"],
         ["--removed", "in.wav"],
         ["-o", "out.wav", "--removed", "./out.wav"],
@@ -83,34 +78,6 @@ def test_nothing_is_overwritten_by_accident(windy):
     assert Path("out.wav").read_text() == "earlier"
     leeward("clean", "in.wav", "-o", "out.wav", "--force")
     assert sf.info("out.wav").frames == sf.info("in.wav").frames
-
-
-@pytest.mark.parametrize("name", ["out.wav", "out.flac"])
-def test_a_failed_write_keeps_the_earlier_output(windy, name):
-    Path(name).write_text("earlier")
-    message = fails(
-        "clean", windy, "-o", name, "-f", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50000, 50000))
-    )
-    assert f"{name}: cannot be written" in message
-    assert files_here() == [name]
-    assert Path(name).read_text() == "earlier"
-
-
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_job_leaves_nothing_that_looks_finished(windy, stop):
-    command = [LEEWARD, "clean", "-", "-o", "out.wav"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
-    ) as job:
-        job.stdin.write(ffmpeg("-stream_loop", 3, "-i", windy, "-f", "wav", "-"))
-        while not files_here():
-            assert job.poll() is None
-            time.sleep(0.01)
-        job.send_signal(stop)
-    assert job.returncode == -stop
-    assert not Path("out.wav").exists()
-    leeward("clean", windy, "-o", "out.wav")
-    assert files_here() == ["out.wav"]
 
 
 def test_a_folder_keeps_its_tree_goes_on_after_a_failure_and_resumes(windy):

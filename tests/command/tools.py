@@ -3,8 +3,10 @@
 import json
 import os
 import subprocess
+import warnings
 from pathlib import Path
 
+import leeward as package
 import numpy as np
 import pytest
 from scipy import signal
@@ -15,16 +17,16 @@ SHARED = ROOT.parent / "shared"
 READINGS = Path("/usr/share/pocketsphinx/test/data/librivox")
 SPEECH = READINGS / "sense_and_sensibility_01_austen_64kb-0870.wav"
 METHODS = {
-    "net": [],
-    "live": ["--live"],
-    "nnsc": ["--method", "nnsc"],
-    "paper": ["--method", "paper", "--iterations", 60],
-    "subtract": ["--method", "subtract"],
-    "wiener": ["--method", "wiener"],
+    "net": {},
+    "live": {"live": True},
+    "nnsc": {"method": "nnsc"},
+    "paper": {"method": "paper", "iterations": 30},
+    "subtract": {"method": "subtract"},
+    "wiener": {"method": "wiener"},
 }
 
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="../shared is not here")
-every_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+every_method = pytest.mark.parametrize("method", METHODS)
 
 
 def run(*command, status=0, **options):
@@ -42,6 +44,44 @@ def fails(*arguments, status=1, **options):
     return leeward(*arguments, status=status, **options).stderr.decode()
 
 
+def flags(options):
+    return [f"--{name}" + f"={value}" * (value is not True) for name, value in options.items()]
+
+
+def clean(source, output, method, **options):
+    """Cleans with the command, checks that Python writes and says the same, and returns the messages."""
+    options |= METHODS[method] | {"force": True}
+    with warnings.catch_warnings(record=True) as said:
+        warnings.simplefilter("always")
+        package.clean_file(source, output, **options)
+    from_python = Path(output).read_bytes()
+    Path(output).unlink()
+    messages = leeward("clean", f"--output={output}", *flags(options), "--", source).stderr.decode()
+    assert Path(output).read_bytes() == from_python
+    assert messages == "".join(f"leeward: {warning.message}\n" for warning in said)
+    return messages
+
+
+def cleaned_every_way(source):
+    """The output of each method in turn, none of which has anything to say."""
+    for method in METHODS:
+        output = f"{method}{Path(source).suffix}"
+        assert clean(source, output, method) == ""
+        yield output
+
+
+def refused_every_way(source, output="out.wav", **options):
+    """The one message that every method gives, through the command and Python. No file comes or goes."""
+    before, messages = files_here(), set()
+    for method in METHODS.values():
+        with pytest.raises(RuntimeError) as refusal:
+            package.clean_file(source, output, **method, **options)
+        messages |= {f"leeward: {refusal.value}\n", fails("clean", source, "-o", output, *flags(method | options))}
+    assert files_here() == before
+    (message,) = messages
+    return message
+
+
 def ffmpeg(*arguments, **options):
     return run("ffmpeg", "-v", "error", "-nostdin", "-y", *arguments, **options).stdout
 
@@ -51,14 +91,21 @@ def probe(path, *arguments):
     return json.loads(run("ffprobe", "-v", "error", "-of", "json", *show, f"file:{path}").stdout)
 
 
-def decode(path, track=0):
-    """The first channel, as FFmpeg's command decodes it."""
-    raw = ffmpeg("-i", f"file:{path}", "-map", f"0:a:{track}", "-af", "pan=mono|c0=c0", "-f", "f32le", "-")
+def decode(path, track=0, channel=0):
+    """One channel, as FFmpeg's command decodes it."""
+    raw = ffmpeg("-i", f"file:{path}", "-map", f"0:a:{track}", "-af", f"pan=mono|c0=c{channel}", "-f", "f32le", "-")
     return np.frombuffer(raw, np.float32).astype(float)
 
 
 def snr(wanted, got):
     return 10 * np.log10(np.sum(wanted**2) / (np.sum((wanted - got) ** 2) + 1e-30))
+
+
+def assert_cleaned(before, after):
+    """The samples are as many, and less loud. Returns their lag."""
+    assert len(after) == len(before)
+    assert 0.01 * before.var() < after.var() < 0.95 * before.var()
+    return lag(before, after)
 
 
 def lag(first, second):

@@ -8,6 +8,7 @@
 #include "tests/every_target.h"
 #include "tests/helpers.h"
 #include "wind/cleaner.h"
+#include "wind/live_channel.h"
 #include "wind/network_method.h"
 
 namespace leeward {

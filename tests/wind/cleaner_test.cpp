@@ -4,7 +4,7 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
-#include "tests/helpers.h"
+#include "tests/every_target.h"
 #include "wind/controls.h"
 #include "wind/methods.h"
 
@@ -31,24 +31,30 @@ protected:
 };
 
 TEST_P(EveryMethod, IgnoresThreadsAndHowTheAudioIsPushed) {
-    const Matrix audio = windy(37);
+    const Matrix audio = windy(21);
     const Matrix wanted =
         tbb::task_arena(1).execute([&] { return clean(method(), audio.view(), kRate); });
     std::vector<float> got;
     const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 3);
     tbb::task_arena(3).execute([&] {
-        Cleaner cleaner(method(), {kRate, 1}, 1, [&](ConstMatrixView input, MatrixView cleaned) {
-            EXPECT_TRUE(std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
-            got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
-        });
+        const auto cleaner =
+            make_cleaner(method(), {kRate, 1}, 1, [&](ConstMatrixView input, MatrixView cleaned) {
+                EXPECT_TRUE(
+                    std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
+                got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
+            });
         Random random(0);
         for (std::size_t first = 0, count = 0; first < audio.columns(); first += count) {
             count = std::min(random.below(9000), audio.columns() - first);
-            cleaner.push(audio.view().column_range(first, count));
+            cleaner->push(audio.view().column_range(first, count));
         }
-        cleaner.finish();
+        cleaner->finish();
     });
     EXPECT_TRUE(std::ranges::equal(got, wanted[0]));
+}
+
+TEST_P(EveryMethod, IgnoresTheInstructionSet) {
+    test::expect_every_target_agrees([&] { return clean(method(), windy(0.4).view(), kRate); }, 55);
 }
 
 TEST_P(EveryMethod, IgnoresTheLevel) {
@@ -64,13 +70,13 @@ TEST_P(EveryMethod, KeepsLengthAndStaysFiniteOnOddInput) {
     for (const std::size_t length : {0, 1, 100, 641}) {
         const Matrix audio = test::gaussian(2, length, 0);
         std::size_t count = 0;
-        Cleaner cleaner(method(), {kRate, 2}, 1,
-                        [&](ConstMatrixView /*input*/, MatrixView cleaned) {
-                            count += cleaned.columns;
-                            EXPECT_TRUE(std::isfinite(energy(cleaned)));
-                        });
-        cleaner.push(audio.view());
-        cleaner.finish();
+        const auto cleaner = make_cleaner(method(), {kRate, 2}, 1,
+                                          [&](ConstMatrixView /*input*/, MatrixView cleaned) {
+                                              count += cleaned.columns;
+                                              EXPECT_TRUE(std::isfinite(energy(cleaned)));
+                                          });
+        cleaner->push(audio.view());
+        cleaner->finish();
         EXPECT_EQ(count, length);
     }
     // Silence, a constant, and silence before sound.

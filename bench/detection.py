@@ -1,4 +1,4 @@
-"""The cost of calling Leeward from Python and from a plugin host, and how well `detect` finds wind."""
+"""How well `detect` finds wind."""
 
 from pathlib import Path
 
@@ -7,24 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal
 
-from bench.common import LEEWARD, run, seconds, table
+from bench.common import table
 from training.signals import RATE, Samples, load
 
 FRAME = RATE // 10
 WINDY_DB = -15
-
-
-def timings(data: Path) -> None:
-    audio = signal.resample_poly(load(data / "dev/wind/phone.flac"), 3, 1)
-
-    def milliseconds_a_second(length: int, threads: int) -> str:
-        clip = np.resize(audio, length * 48000)
-        times = [seconds(lambda: leeward.clean(clip, 48000, threads=threads)) for _ in range(max(3, 50 // length))]
-        return f"{1000 * np.median(times) / length:.1f}"
-
-    rows = ([f"{threads}", *(milliseconds_a_second(length, threads) for length in (1, 120))] for threads in (1, 2))
-    print(table(["threads", "1 s clip, ms", "2 min, ms a second"], rows))
-    print(run(LEEWARD.with_name("bench_live")), flush=True)
 
 
 def _frame_powers(x: Samples) -> NDArray[np.float64]:
@@ -39,7 +26,7 @@ def _flagged(audio: Samples) -> NDArray[np.bool_]:
     return flags
 
 
-def detection(dev_set: Path, data: Path) -> None:
+def measure(dev_set: Path, data: Path) -> None:
     """A tenth of a second is windy if its true wind passes the level at which `detect` calls a gust."""
     rows = []
     for name, quieter_db in (("as mixed", 0), ("with the wind 15 dB down", 15)):

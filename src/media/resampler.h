@@ -1,9 +1,6 @@
 #pragma once
 
-// Audio in memory, made ready for a web page.
-
 #include <memory>
-#include <string>
 
 #include "dsp/matrix.h"
 
@@ -21,10 +18,5 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
-
-/// One channel, at a rate that MP3 has.
-std::string encode_mp3(std::span<const float> samples, int sample_rate);
-
-std::string base64(std::string_view bytes);
 
 }  // namespace leeward::media

@@ -1,0 +1,35 @@
+#include "jobs/mono_reader.h"
+
+#include "asr/filterbank.h"
+
+namespace leeward::jobs {
+
+MonoReader::MonoReader(const Recording& recording)
+    : reader_(recording.path, asr::kSampleRate), channel_(recording.channel) {
+    if (channel_ >= reader_.format().channels) {
+        throw media::FileError(recording.path, "lacks the channel that wav.scp asks for");
+    }
+}
+
+std::span<const float> MonoReader::read(std::size_t start, std::size_t count) {
+    for (drop_before(start); position_ + held_.size() < start + count && read_more();) {
+        drop_before(start);
+    }
+    return held_.view()[0].first(std::min(count, held_.size()));
+}
+
+void MonoReader::drop_before(std::size_t start) {
+    position_ += held_.pop(std::min(start - position_, held_.size())).columns;
+}
+
+bool MonoReader::read_more() {
+    const ConstMatrixView audio = reader_.read();
+    mixed_.assign(audio[channel_.value_or(0)].begin(), audio[channel_.value_or(0)].end());
+    for (std::size_t channel = 1; !channel_ && channel < audio.rows; ++channel) {
+        std::ranges::transform(mixed_, audio[channel], mixed_.begin(), std::plus());
+    }
+    held_.push(as_row(mixed_));
+    return audio.columns > 0;
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "dsp/audio_queue.h"
+#include "jobs/corpus.h"
+#include "media/audio_reader.h"
+
+namespace leeward::jobs {
+
+/// A recording as one channel, at the recogniser's rate. It is read once, so starts must not go
+/// back.
+class MonoReader {
+public:
+    explicit MonoReader(const Recording& recording);
+
+    /// Fewer at the end. They are valid until the next call.
+    std::span<const float> read(std::size_t start, std::size_t count);
+
+private:
+    void drop_before(std::size_t start);
+    bool read_more();
+
+    media::AudioReader reader_;
+    std::optional<std::size_t> channel_;
+    std::vector<float> mixed_;
+    AudioQueue held_{1};
+    std::size_t position_ = 0;
+};
+
+}  // namespace leeward::jobs

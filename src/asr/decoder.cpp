@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 #include "dsp/kernels.h"
 
@@ -70,6 +71,9 @@ float Decoder::score_and_prune(Scorer& scorer, Index frame, Beam beam) {
         }
     }
     offered_.clear();
+    if (alive_.empty()) {  // every cost is NaN
+        throw std::runtime_error("the model's numbers overflow on this audio");
+    }
     return best;
 }
 

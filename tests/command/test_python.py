@@ -74,6 +74,52 @@ def test_a_failed_job_names_its_file():
         leeward.clean_file("-missing é.wav")
 
 
+@tools.every_method
+def test_a_folder_goes_on_after_a_failure(gust, method):
+    Path("card").mkdir()
+    Path("card/a.wav").write_bytes(gust.read_bytes()[:9999])
+    Path("card/b.wav").write_bytes(gust.read_bytes())
+    with pytest.raises(RuntimeError, match="card/a.wav: is truncated"):
+        leeward.clean_file("card", "python", **tools.METHODS[method])
+    assert "1 done, 1 failed" in tools.fails("clean", "card", "-o", "command", *tools.flags(tools.METHODS[method]))
+    assert list(contents("python")) == [Path("b.wav")]
+    assert contents("python") == contents("command")
+
+
+def test_silent_noise_is_refused_by_name(speech):
+    sf.write("hush.wav", np.zeros(16000), 16000)
+    for call in (
+        lambda: leeward.learn("hush.wav"),
+        lambda: leeward.mix(speech, noise="hush.wav", snr=0, output="a.wav"),
+    ):
+        with pytest.raises(RuntimeError, match="hush.wav: is silent"):
+            call()
+
+
+def test_odd_transcripts_are_scored_and_voted_on():
+    def counts(reference, hypothesis):
+        result = leeward.score(reference, hypothesis)
+        return [result[key] for key in ("words", "substitutions", "deletions", "insertions")]
+
+    assert counts({"a": "{ <b> l’œuf", "b": ""}, {"b": "so", "a": "{ <B> L'ŒUF"}) == [3, 0, 0, 1]
+    with pytest.warns(UserWarning, match="lacks 1 utterances"):
+        assert counts({"a": "x y", "b": "z"}, {"b": "z"}) == [3, 0, 2, 0]
+    unsorted = {"a": [leeward.Word("two", 1, 2), leeward.Word("one", 0, 1)], "z": [leeward.Word("last", 0, 1)]}
+    with pytest.warns(UserWarning, match="lacks 2 of 2"):
+        voted = leeward.rover([{}, unsorted, unsorted])
+    assert {id: [word.text for word in words] for id, words in voted.items()} == {"a": ["one", "two"], "z": ["last"]}
+
+
+def test_unknown_words_are_listed_and_commands_are_not_run(spoken):
+    Path("lexicon").write_text((spoken / "lexicon").read_text().replace("nine ", "nein "))
+    with pytest.warns(UserWarning, match="lacks 1 words.*NINE"):
+        model = leeward.train(spoken / "test", "lexicon", mask=["none"], context="none")
+    Path("wav.scp").write_text("a touch ran |\n")
+    with pytest.raises(RuntimeError, match="line 1: this is a shell command"):
+        leeward.recognize(model, ".")
+    assert not Path("ran").exists()
+
+
 def test_a_stream_is_the_live_method_delayed(windy):
     samples, stream = sf.read(windy, dtype="float32")[0], leeward.Stream(48000, limit=20)
     blocks = np.array_split(np.pad(samples, (0, stream.latency)), 77)

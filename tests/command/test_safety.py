@@ -1,6 +1,8 @@
 """Bad input gets a clear error, and nothing is ever lost."""
 
+import select
 import shutil
+import socket
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +80,15 @@ def test_nothing_is_overwritten_by_accident(windy):
     assert Path("out.wav").read_text() == "earlier"
     leeward("clean", "in.wav", "-o", "out.wav", "--force")
     assert sf.info("out.wav").frames == sf.info("in.wav").frames
+
+
+def test_a_playlist_opens_nothing_on_the_network():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
+        Path("list.m3u8").write_text(f"#EXTM3U\n#EXT-X-TARGETDURATION:4\n#EXTINF:4,\n{address}\n#EXT-X-ENDLIST\n")
+        assert "list.m3u8" in fails("clean", "list.m3u8", "-o", "out.wav", timeout=20)
+        assert "No such file" in fails("clean", address, "-o", "out.wav", timeout=20)
+        assert select.select([server], [], [], 0)[0] == []
 
 
 def test_a_folder_keeps_its_tree_goes_on_after_a_failure_and_resumes(windy):

@@ -92,7 +92,7 @@ def test_silent_noise_is_refused_by_name(speech):
         lambda: leeward.learn("hush.wav"),
         lambda: leeward.mix(speech, noise="hush.wav", snr=0, output="a.wav"),
     ):
-        with pytest.raises(RuntimeError, match="hush.wav: is silent"):
+        with pytest.raises(RuntimeError, match="hush.wav: .*is silent"):
             call()
 
 

@@ -52,6 +52,8 @@ test: build install-wheel
 	ctest --preset release --parallel 2
 	$(PYTEST) --dist loadfile
 
+# ThreadSanitizer drops a race whose first access it has forgotten, and by default the kernels fill
+# its history within one utterance.
 sanitize: install-wheel
 	@scripts/need clang libclang-rt-dev
 	cmake --preset sanitize --log-level=WARNING
@@ -59,7 +61,7 @@ sanitize: install-wheel
 	ctest --test-dir build/sanitize --parallel 2 --output-on-failure
 	cmake --preset races --log-level=WARNING
 	cmake --build build/races --target leeward
-	LEEWARD=build/races/leeward $(PYTEST) tests/command/test_threads.py
+	TSAN_OPTIONS=history_size=2000 LEEWARD=build/races/leeward $(PYTEST) tests/command/test_threads.py
 
 fuzz:
 	@scripts/need $(BUILD_PACKAGES) clang libclang-rt-dev

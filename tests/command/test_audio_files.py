@@ -78,7 +78,7 @@ def test_output_has_the_inputs_format_length_timing_and_tags(gust, name):
             assert new_bytes >= 0.99 * old_bytes, cleaned
         if name.endswith("m4a"):
             assert after["streams"][0]["duration"] == before["streams"][0]["duration"]
-        assert assert_cleaned(noisy, decode(cleaned, channel=channel)) == 0
+        assert assert_cleaned(noisy, decode(cleaned, channel=channel), cleaned) == 0
 
 
 def test_broadcast_wave_keeps_every_chunk(windy):
@@ -98,7 +98,7 @@ def test_sphere_stays_sphere(gust):
     sf.write("SA1.WAV", sf.read(gust)[0], 48000, "PCM_16", format="NIST")
     for cleaned in cleaned_every_way("SA1.WAV"):
         assert sf.info(cleaned).format == "NIST"
-        assert assert_cleaned(sf.read("SA1.WAV")[0], sf.read(cleaned)[0]) == 0
+        assert assert_cleaned(sf.read("SA1.WAV")[0], sf.read(cleaned)[0], cleaned) == 0
 
 
 @pytest.mark.parametrize("name", ["song.mp3", "song.m4a", "song.flac", "song.opus", "song.ogg"])
@@ -119,7 +119,7 @@ def test_cover_stays(gust, name):
         )
     for cleaned in cleaned_every_way(name):
         assert ffmpeg("-i", cleaned, "-map", "0:v", "-c", "copy", "-f", "rawvideo", "-") == cover
-    assert assert_cleaned(decode(name), decode(cleaned)) == 0
+    assert assert_cleaned(decode(name), decode(cleaned), cleaned) == 0
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def assert_cleaned_in_sync(before, outputs, tracks=1):
         assert abs(new_times - shift - old_times).max() <= 0.001
         for track, (x, old_start) in enumerate(old_sounds):
             y, new_start = sound(after, track)
-            assert abs(new_start + assert_cleaned(x, y) / 48000 - old_start - shift) <= 0.001001
+            assert abs(new_start + assert_cleaned(x, y, after) / 48000 - old_start - shift) <= 0.001001
 
 
 @pytest.mark.parametrize("delay", [0, 0.5])

@@ -101,10 +101,11 @@ def snr(wanted, got):
     return 10 * np.log10(np.sum(wanted**2) / (np.sum((wanted - got) ** 2) + 1e-30))
 
 
-def assert_cleaned(before, after):
-    """The samples are as many, and less loud. Returns their lag."""
+def assert_cleaned(before, after, name):
+    """The samples are as many, and less loud. Returns their lag. An output's name starts with its method."""
+    most = 0.95 if name.startswith(("nnsc", "paper", "subtract", "wiener")) else 0.8
     assert len(after) == len(before)
-    assert 0.01 * before.var() < after.var() < 0.95 * before.var()
+    assert 0.01 * before.var() < after.var() < most * before.var()
     return lag(before, after)
 
 

@@ -31,7 +31,7 @@ protected:
 };
 
 TEST_P(EveryMethod, IgnoresThreadsAndHowTheAudioIsPushed) {
-    const Matrix audio = windy(21);
+    const Matrix audio = windy(37);
     const Matrix wanted =
         tbb::task_arena(1).execute([&] { return clean(method(), audio.view(), kRate); });
     std::vector<float> got;

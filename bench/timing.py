@@ -1,4 +1,4 @@
-"""Prints docs/results.md's table of every command, Python call and plugin, and checks the targets for speed."""
+"""Prints docs/timing.md's table of every command, Python call and plugin, and checks the targets for speed."""
 
 import argparse
 import os

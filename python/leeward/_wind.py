@@ -10,6 +10,9 @@ import numpy as np
 from leeward import _core
 from leeward._calls import Audio, PathLike, Saved, arguments, as_file, as_floats, integer_bits, like, run, scratch
 
+# `clean` loads a dictionary that is given as a path for every clip.
+_check_dictionary = lru_cache(maxsize=8)(_core.check_dictionary)
+
 
 class Dictionary(Saved):
     """What `learn` makes of a noise."""
@@ -17,7 +20,7 @@ class Dictionary(Saved):
     _largest = _core.largest_dictionary
 
     def __init__(self, data: bytes) -> None:
-        _core.check_dictionary(data)
+        _check_dictionary(data)
         super().__init__(data)
 
 

@@ -129,7 +129,7 @@ void Encoder::choose_bit_rate() {
             codec_->bit_rate =
                 std::max(with_margin, channels * std::min(codec_->sample_rate, 48000));
             if (codec_->bit_rate >= 64000 * channels) {
-                // FFmpeg's manual: from here up it is the better coder, as well as twice as fast.
+                // FFmpeg's manual: from here up it is the better coder, and much faster.
                 av_opt_set(codec_->priv_data, "aac_coder", "fast", 0);
             }
             break;

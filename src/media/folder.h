@@ -11,6 +11,11 @@ inline bool is_folder(const Path& path) {
     return !is_standard_stream(path) && std::filesystem::is_directory(path);
 }
 
+/// One that has a size, and can be read twice.
+inline bool is_sized_file(const Path& path) {
+    return !is_standard_stream(path) && std::filesystem::is_regular_file(path);
+}
+
 /// Every file in a folder and below it, sorted, as paths relative to it. Links are followed.
 /// Nothing within the folders in `except` is listed.
 std::vector<Path> list_files(const Path& folder, const std::vector<Path>& except = {});

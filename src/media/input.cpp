@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "media/folder.h"
+
 namespace leeward::media {
 namespace {
 
@@ -16,7 +18,7 @@ void set_wave_packet_bytes(AVFormatContext& format, int bytes) {
 
 Input::Input(Path path)
     : path_(std::move(path)),
-      is_file_(!is_standard_stream(path_) && std::filesystem::is_regular_file(path_)),
+      is_file_(is_sized_file(path_)),
       io_(open_io(path_, AVIO_FLAG_READ, path_)),
       size_(is_file_ ? avio_size(io_.get()) : 0),
       wave_(check_container(*io_, size_, path_)) {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "media/ffmpeg.h"
+#include "media/folder.h"
 
 namespace leeward::media {
 
@@ -18,7 +19,7 @@ std::string read_whole(const Path& path, std::size_t most_bytes) {
         return size;
     };
     std::string bytes;
-    if (is_regular_file(path)) {
+    if (is_sized_file(path)) {
         bytes.reserve(require_room(file_size(path)));
     }
     std::array<char, 65536> piece{};

@@ -15,8 +15,11 @@ constexpr std::array<std::string_view, 20> kColumnNames{
     "label", "sentence",  "transcript", "transcription", "phones",   "pronunciation"};
 
 bool is_header(std::string_view line) {
-    return line.size() < 200 && line.find('\t') != std::string_view::npos &&
-           split(line).size() > 1 && std::ranges::all_of(split(line), [](std::string_view name) {
+    if (line.size() >= 200 || line.find('\t') == std::string_view::npos) {
+        return false;
+    }
+    const std::vector<std::string_view> names = split(line);
+    return names.size() > 1 && std::ranges::all_of(names, [](std::string_view name) {
                return std::ranges::count(kColumnNames, comparable(name)) > 0;
            });
 }

@@ -136,7 +136,7 @@ std::string comparable(std::string_view word) {
     if (bare.empty()) {
         bare = word;
     }
-    if (is_ascii(bare)) {  // ten times as fast
+    if (is_ascii(bare)) {  // spares the trip through UTF-16
         std::ranges::transform(bare, bare.begin(),
                                [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
         return bare;

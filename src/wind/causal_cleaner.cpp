@@ -71,10 +71,14 @@ private:
     Stretch take_stretch() {
         const std::size_t count = std::min(waiting_.size(), kFrames * sizes_.hop);
         const std::size_t frames = (count + sizes_.hop - 1) / sizes_.hop;
-        const Matrix samples(channels_.size(), frames * sizes_.hop + sizes_.overlap());
-        const Spectrogram spectra(channels_.size() * frames, sizes_.bins);
-        Stretch stretch{count, frames, samples, samples, spectra, spectra};
-        copy(waiting_.view().column_range(0, std::min(waiting_.size(), samples.columns())),
+        const std::size_t length = frames * sizes_.hop + sizes_.overlap();
+        Stretch stretch{.count = count,
+                        .frames = frames,
+                        .input = Matrix(channels_.size(), length),
+                        .cleaned = Matrix(channels_.size(), length),
+                        .noisy = Spectrogram(channels_.size() * frames, sizes_.bins),
+                        .wind = Spectrogram(channels_.size() * frames, sizes_.bins)};
+        copy(waiting_.view().column_range(0, std::min(waiting_.size(), length)),
              stretch.input.view());
         waiting_.pop(count);
         return stretch;

@@ -115,78 +115,8 @@ find_package(ICU REQUIRED COMPONENTS uc)
 pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
   libavformat>=59.27 libavcodec libavutil libswresample)
 
-# Recognition, voting and scoring. It knows no file either.
-add_library(leeward_speech STATIC
-  src/asr/conditions.cpp
-  src/asr/decoder.cpp
-  src/asr/ensemble.cpp
-  src/asr/estimation.cpp
-  src/asr/features.cpp
-  src/asr/filterbank.cpp
-  src/asr/grammar.cpp
-  src/asr/lexicon.cpp
-  src/asr/masking.cpp
-  src/asr/mixture.cpp
-  src/asr/model.cpp
-  src/asr/ngram.cpp
-  src/asr/pieces.cpp
-  src/asr/projection.cpp
-  src/asr/recogniser.cpp
-  src/asr/scorer.cpp
-  src/asr/search_graph.cpp
-  src/asr/trainer.cpp
-  src/asr/training_set.cpp
-  src/asr/tying.cpp
-  src/transcript/alignment.cpp
-  src/transcript/formats.cpp
-  src/transcript/rover.cpp
-  src/transcript/scoring.cpp
-  src/transcript/spreadsheet.cpp
-  src/transcript/text.cpp
-  src/transcript/timit.cpp
-  src/transcript/transcript.cpp)
-target_link_libraries(leeward_speech PUBLIC leeward_core
-  PRIVATE Eigen3::Eigen ICU::uc nlohmann_json::nlohmann_json)
-
-# Files and folders.
-add_library(leeward_files STATIC
-  src/jobs/batch.cpp
-  src/jobs/clean.cpp
-  src/jobs/compare.cpp
-  src/jobs/corpus.cpp
-  src/jobs/detect.cpp
-  src/jobs/dictionaries.cpp
-  src/jobs/hypotheses.cpp
-  src/jobs/kaldi_layout.cpp
-  src/jobs/mix.cpp
-  src/jobs/mono_reader.cpp
-  src/jobs/noise_library.cpp
-  src/jobs/oracle.cpp
-  src/jobs/recognize.cpp
-  src/jobs/text_files.cpp
-  src/jobs/train.cpp
-  src/jobs/utterances.cpp
-  src/media/audio_reader.cpp
-  src/media/container_checks.cpp
-  src/media/decoder.cpp
-  src/media/embedding.cpp
-  src/media/encoder.cpp
-  src/media/ffmpeg.cpp
-  src/media/folder.cpp
-  src/media/format_choice.cpp
-  src/media/input.cpp
-  src/media/muxed_output.cpp
-  src/media/pending_file.cpp
-  src/media/resampler.cpp
-  src/media/rewrite.cpp
-  src/media/scratch_file.cpp
-  src/media/spliced_output.cpp
-  src/media/whole_file.cpp
-  src/report/picture.cpp
-  src/report/report.cpp)
-embed(leeward_files report_page src/report/page.html)
-target_link_libraries(leeward_files PUBLIC leeward_speech
-  PRIVATE PkgConfig::FFmpeg nlohmann_json::nlohmann_json)
+include(cmake/speech.cmake)
+include(cmake/files.cmake)
 
 # The commands and their options, for the program and for Python.
 add_library(leeward_commands STATIC
@@ -195,7 +125,6 @@ target_link_libraries(leeward_commands PUBLIC leeward_files
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing runs once, and optimising it takes longer than building the rest of the command.
 target_compile_options(leeward_commands PRIVATE -O0)
-set_source_files_properties(src/jobs/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(leeward cli/main.cpp cli/terminal.cpp)
 target_link_libraries(leeward PRIVATE leeward_commands)

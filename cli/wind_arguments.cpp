@@ -39,30 +39,33 @@ void describe(CLI::App& command, jobs::CleanJob& clean) {
         ->required();
     add_path(command, "-o,--output", clean.paths.output, "Default: NAME.clean.EXT beside IN");
     add_force(command, clean.paths.replace);
-    command.add_option("--method", clean.method.name, "Default: net, or nnsc with a dictionary")
+    command
+        .add_option("--method", clean.cleaning.method.name,
+                    "Default: net, or nnsc with a dictionary")
         ->check(CLI::IsMember(std::vector<std::string>(kMethodNames.begin(), kMethodNames.end())));
-    command.add_flag("--live", clean.method.live,
+    command.add_flag("--live", clean.cleaning.method.live,
                      "Use the causal network, with its delay taken out");
     const auto add_control = [&](ControlNumber number, auto& value, double most) {
         command
             .add_option(std::string("--") + kControls[number].symbol, value, kControls[number].help)
             ->check(within(0, most));
     };
-    add_control(kStrength, clean.strength, kControls[kStrength].most);
-    add_control(kLimit, clean.limit_db, 1000);
-    add_choice(command, "--for", clean.for_asr, {{"listening", false}, {"asr", true}},
+    add_control(kStrength, clean.cleaning.strength, kControls[kStrength].most);
+    add_control(kLimit, clean.cleaning.limit_db, 1000);
+    add_choice(command, "--for", clean.cleaning.for_asr, {{"listening", false}, {"asr", true}},
                "The preset. Default: listening");
-    add_path(command, "--oracle", clean.oracle,
+    add_path(command, "--oracle", clean.cleaning.oracle,
              "For subtract: the clean signal, or labels of its speech in a .txt");
     add_path(command, "--removed", clean.paths.removed, "Also write what was taken out");
     add_path(command, "--report", clean.report, "Also write a page with spectrograms and a player");
     add_part(command, clean.paths.part);
 
     const std::string group = "Sparse coding (nnsc and paper)";
-    nnsc::SeparationOptions& separation = clean.method.separation;
-    add_path(command, "--dictionary", clean.dictionary, "Your own noise, from `leeward learn`")
+    nnsc::SeparationOptions& separation = clean.cleaning.method.separation;
+    add_path(command, "--dictionary", clean.cleaning.dictionary,
+             "Your own noise, from `leeward learn`")
         ->group(group);
-    add_learning_options(command, clean.method.learning, group);
+    add_learning_options(command, clean.cleaning.method.learning, group);
     command
         .add_option("--speech-atoms", separation.speech_atoms,
                     "N_s: spectra learned from the noisy signal")
@@ -78,7 +81,7 @@ void describe(CLI::App& command, jobs::CleanJob& clean) {
         ->check(within(0, 1000))
         ->group(group);
     add_stopping_rule(command, separation.iterations, separation.tolerance, group);
-    add_seed(command, clean.method.seed);
+    add_seed(command, clean.cleaning.method.seed);
 }
 
 void parse_span(const std::string& text, jobs::LearnJob& learn) {

@@ -91,7 +91,7 @@ class ArrayCleaner {
 public:
     explicit ArrayCleaner(const Arguments& arguments) : call_(parse(arguments)) {
         const py::gil_scoped_release release;
-        method_ = jobs::method_for(job());
+        method_ = jobs::Cleaners(job().cleaning).method();
     }
 
     /// In place. With `bits`, the result is fit for integers of that size.
@@ -102,7 +102,7 @@ public:
             const std::span<float> all(audio.data, audio.rows * audio.columns);
             const std::vector<float> input(all.begin(), bits > 0 ? all.end() : all.begin());
             cli::with_threads(call_.threads, [&] {
-                clean_interleaved(method_, audio, sample_rate, job().depth(),
+                clean_interleaved(method_, audio, sample_rate, job().cleaning.depth(),
                                   [&] { observer.progress(0); });
             });
             if (bits > 0) {

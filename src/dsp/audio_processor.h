@@ -18,12 +18,20 @@ inline bool are_plausible(std::span<const float> samples) {
            std::ssize(samples);
 }
 
+/// What the channels are, as far as the file says.
+enum class Layout {
+    kUnknown,    ///< Mono, stereo, or tracks with no places.
+    kSurround,   ///< More than two loudspeakers, in WAV's order.
+    kAmbisonic,  ///< One sound field.
+};
+
 struct StreamFormat {
     int sample_rate = 0;
     std::size_t channels = 0;
+    Layout layout = Layout::kUnknown;
 
     static constexpr int kLowestRate = 8000;
-    static constexpr int kHighestRate = 192000;
+    static constexpr int kHighestRate = 500000;
     static constexpr std::size_t kMostChannels = 64;
 
     /// Says which of those limits is passed, if any.
@@ -32,11 +40,18 @@ struct StreamFormat {
     void validate() const;
 };
 
+/// Some samples of an input, and their result. Both are (channels, samples).
+struct Stretch {
+    ConstMatrixView input;
+    MatrixView output;
+    bool unchanged = false;  ///< If set, the output is the input, bit for bit.
+};
+
 /// Turns a stream of audio into another of the same length and timing.
 class AudioProcessor {
 public:
-    /// Gets each stretch of the input and its result, in order, from within `push` and `finish`.
-    using Sink = std::function<void(ConstMatrixView input, MatrixView output)>;
+    /// Gets each stretch in order, from within `push` and `finish`.
+    using Sink = std::function<void(const Stretch& stretch)>;
 
     virtual ~AudioProcessor() = default;
     /// `audio` is (channels, samples).

@@ -2,11 +2,8 @@
 
 #include <utility>
 
-#include "jobs/dictionaries.h"
-#include "jobs/oracle.h"
 #include "media/whole_file.h"
 #include "report/report.h"
-#include "wind/cleaner.h"
 
 namespace leeward::jobs {
 namespace {
@@ -14,16 +11,15 @@ namespace {
 /// Has its page ready when the audio ends, so that the page can appear with the output.
 class ReportingCleaner final : public AudioProcessor {
 public:
-    ReportingCleaner(std::shared_ptr<const Method> method, StreamFormat format, const CleanJob& job,
-                     Sink sink, std::string& page)
+    ReportingCleaner(const Cleaners& cleaners, StreamFormat format, const CleanJob& job, Sink sink,
+                     std::string& page)
         : name_(job.paths.input.filename().string()),
           page_(page),
           report_(format),
-          cleaner_(make_cleaner(
-              std::move(method), format, job.depth(),
-              [this, sink = std::move(sink)](ConstMatrixView input, MatrixView cleaned) {
-                  report_.push(input, cleaned);
-                  sink(input, cleaned);
+          cleaner_(
+              cleaners.make(format, {}, [this, sink = std::move(sink)](const Stretch& stretch) {
+                  report_.push(stretch.input, stretch.output);
+                  sink(stretch);
               })) {}
 
     void push(ConstMatrixView audio) override { cleaner_->push(audio); }
@@ -51,23 +47,13 @@ Path default_clean_output(const Path& input) {
     return Path(input).replace_extension(".clean" + input.extension().string());
 }
 
-std::shared_ptr<const Method> method_for(const CleanJob& job) {
-    MethodOptions options = job.method;
-    if (!job.dictionary.empty()) {
-        options.dictionary = load_dictionary(job.dictionary);
-    }
-    if (!job.oracle.empty()) {
-        options.speech.emplace();
-    }
-    return make_method(options);
-}
-
 Tally clean(const CleanJob& job, const media::Observer& observer) {
     for (const Path& output : {job.paths.output, job.paths.removed, job.report}) {
-        media::refuse_same_file(job.dictionary, output);
-        media::refuse_same_file(job.oracle, output);
+        for (const Path& input : Cleaners::files_read(job.cleaning)) {
+            media::refuse_same_file(input, output);
+        }
     }
-    const std::shared_ptr<const Method> shared = method_for(job);
+    const Cleaners cleaners(job.cleaning);
     std::optional<media::PendingFile> page;
     if (!job.report.empty()) {
         if (std::filesystem::is_directory(job.paths.input) ||
@@ -81,18 +67,14 @@ Tally clean(const CleanJob& job, const media::Observer& observer) {
     std::string html;
     const auto clean_file = [&](const media::RewritePaths& file, const Path& name,
                                 const media::Observer& watcher) {
-        const std::shared_ptr<const Method> method =
-            job.oracle.empty()
-                ? shared
-                : make_method({.name = job.method.name, .speech = read_oracle(job.oracle, name)});
         const auto make_processor =
             [&](const media::TrackInfo& track,
                 AudioProcessor::Sink sink) -> std::unique_ptr<AudioProcessor> {
             if (page && track.number == 0) {
-                return std::make_unique<ReportingCleaner>(method, track.format, job,
+                return std::make_unique<ReportingCleaner>(cleaners, track.format, job,
                                                           std::move(sink), html);
             }
-            return make_cleaner(method, track.format, job.depth(), std::move(sink));
+            return cleaners.make(track.format, name, std::move(sink));
         };
         media::rewrite_audio(file, make_processor, watcher);
     };

@@ -14,9 +14,9 @@ namespace {
 Detection detect_in(const Path& path, const media::Observer& observer) {
     media::AudioReader reader(path);
     WindMeter meter(reader.format());
-    const auto cleaner = make_cleaner(
-        make_network_method(false), reader.format(), 1,
-        [&](ConstMatrixView input, MatrixView cleaned) { meter.push(input, cleaned); });
+    const auto cleaner =
+        make_cleaner(make_network_method(false), reader.format(), 1,
+                     [&](const Stretch& stretch) { meter.push(stretch.input, stretch.output); });
     for (ConstMatrixView audio; (audio = reader.read()).columns > 0; observer.progress(0)) {
         cleaner->push(audio);
     }

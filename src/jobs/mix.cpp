@@ -48,7 +48,9 @@ struct TrackMix {
         double noise_energy = 0;
         float signal_peak = 0;
         float noise_peak = 0;
-        rehearse({.signal = 0}, [&](ConstMatrixView signal, ConstMatrixView noise) {
+        rehearse({.signal = 0}, [&](const Stretch& stretch) {
+            const ConstMatrixView signal = stretch.input;
+            const ConstMatrixView noise = stretch.output;
             signal_energy += energy(signal);
             noise_energy += energy(noise);
             signal_peak = std::max(signal_peak, peak(signal));
@@ -65,8 +67,8 @@ struct TrackMix {
         const MixGains gains{.noise = noise_gain(signal_energy, noise_energy, snr_db)};
         float mixed_peak = 0;
         if (track.clips && signal_peak + gains.noise * noise_peak > 1) {
-            rehearse(gains, [&](ConstMatrixView /*signal*/, ConstMatrixView mixed) {
-                mixed_peak = std::max(mixed_peak, peak(mixed));
+            rehearse(gains, [&](const Stretch& stretch) {
+                mixed_peak = std::max(mixed_peak, peak(stretch.output));
             });
         }
         if (mixed_peak <= 1) {

@@ -33,7 +33,7 @@ public:
     void start(std::size_t number, const MakeProcessor& make_processor) {
         processor_ = make_processor(
             {number, decoder_.format(), encoder_.integer_bits() > 0},
-            [this](ConstMatrixView input, MatrixView output) { encode(input, output); });
+            [this](const Stretch& stretch) { encode(stretch.input, stretch.output); });
     }
 
     /// Null ends the track.

@@ -21,7 +21,7 @@ void Mixer::push(ConstMatrixView audio) {
             audio[channel], mixed[channel], mixed[channel].begin(),
             [this](float x, float noise) { return gains_.signal * x + gains_.noise * noise; });
     });
-    sink_(audio, mixed.view());
+    sink_({audio, mixed.view()});
 }
 
 float noise_gain(double signal_energy, double noise_energy, double snr_db) {

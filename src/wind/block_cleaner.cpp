@@ -116,8 +116,9 @@ private:
             const std::size_t end = block.first + block.count;
             for (std::size_t first = block.first; first < end; first += kCachedSamples) {
                 const std::size_t count = std::min(kCachedSamples, end - first);
-                cleaning_.sink(block.input.column_range(first, count),
-                               block.cleaned.view().column_range(first, count));
+                cleaning_.sink({block.input.column_range(first, count),
+                                block.cleaned.view().column_range(first, count),
+                                cleaning_.depth == 0});
             }
         }
     }

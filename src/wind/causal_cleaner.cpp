@@ -32,7 +32,7 @@ public:
     }
 
     void finish() override {
-        while (waiting_.size() > 0 || std::ranges::count(stages_, 0, &Stretch::count) < kStages) {
+        while (waiting_.size() > 0 || std::ranges::count(stages_, 0, &Piece::count) < kStages) {
             step();
         }
     }
@@ -55,7 +55,7 @@ private:
     };
 
     /// Some samples, and the frames that start within them.
-    struct Stretch {
+    struct Piece {
         std::size_t count = 0;
         std::size_t frames = 0;
         Matrix input;  ///< To the end of the last frame.
@@ -68,16 +68,16 @@ private:
         }
     };
 
-    Stretch take_stretch() {
+    Piece take_stretch() {
         const std::size_t count = std::min(waiting_.size(), kFrames * sizes_.hop);
         const std::size_t frames = (count + sizes_.hop - 1) / sizes_.hop;
         const std::size_t length = frames * sizes_.hop + sizes_.overlap();
-        Stretch stretch{.count = count,
-                        .frames = frames,
-                        .input = Matrix(channels_.size(), length),
-                        .cleaned = Matrix(channels_.size(), length),
-                        .noisy = Spectrogram(channels_.size() * frames, sizes_.bins),
-                        .wind = Spectrogram(channels_.size() * frames, sizes_.bins)};
+        Piece stretch{.count = count,
+                      .frames = frames,
+                      .input = Matrix(channels_.size(), length),
+                      .cleaned = Matrix(channels_.size(), length),
+                      .noisy = Spectrogram(channels_.size() * frames, sizes_.bins),
+                      .wind = Spectrogram(channels_.size() * frames, sizes_.bins)};
         copy(waiting_.view().column_range(0, std::min(waiting_.size(), length)),
              stretch.input.view());
         waiting_.pop(count);
@@ -86,9 +86,9 @@ private:
 
     /// Moves every stretch on by a stage, and delivers the one that is done while they work.
     void step() {
-        Stretch done = take_stretch();
+        Piece done = take_stretch();
         tasks_.wait();
-        std::ranges::for_each(stages_, [&](Stretch& stretch) { std::swap(stretch, done); });
+        std::ranges::for_each(stages_, [&](Piece& stretch) { std::swap(stretch, done); });
         // Another thread takes the oldest task, and so estimation, the longest, comes first.
         for (const Stage stage : {kEstimation, kAnalysis, kSynthesis}) {
             for (std::size_t i = 0; stages_.at(stage).count > 0 && i < channels_.size(); ++i) {
@@ -98,13 +98,14 @@ private:
         const std::size_t skipped = std::min(lead_, done.count);
         lead_ -= skipped;
         if (const std::size_t count = done.count - skipped; count > 0) {
-            cleaning_.sink(done.input.view().column_range(skipped, count),
-                           done.cleaned.view().column_range(skipped, count));
+            cleaning_.sink({done.input.view().column_range(skipped, count),
+                            done.cleaned.view().column_range(skipped, count),
+                            cleaning_.depth == 0});
         }
     }
 
     void work(Stage stage, std::size_t number) {
-        Stretch& stretch = stages_.at(stage);
+        Piece& stretch = stages_.at(stage);
         Channel& channel = channels_[number];
         const Spectra noisy = stretch.of(stretch.noisy, number);
         const Spectra wind = stretch.of(stretch.wind, number);
@@ -126,7 +127,7 @@ private:
     AudioQueue waiting_;
     std::size_t lead_;  ///< Of the silence that the first frames start in, not yet dropped.
     std::deque<Channel> channels_;
-    std::array<Stretch, kStages> stages_;
+    std::array<Piece, kStages> stages_;
     Tasks tasks_;
 };
 

@@ -22,12 +22,12 @@ Matrix clean(std::shared_ptr<const Method> method, ConstMatrixView audio, int sa
              float depth) {
     Matrix result(audio.rows, audio.columns);
     std::size_t done = 0;
-    const auto cleaner =
-        make_cleaner(std::move(method), {sample_rate, audio.rows}, depth,
-                     [&](ConstMatrixView /*input*/, MatrixView cleaned) {
-                         copy(cleaned, result.view().column_range(done, cleaned.columns));
-                         done += cleaned.columns;
-                     });
+    const auto cleaner = make_cleaner(
+        std::move(method), {sample_rate, audio.rows}, depth, [&](const Stretch& stretch) {
+            const MatrixView cleaned = stretch.output;
+            copy(cleaned, result.view().column_range(done, cleaned.columns));
+            done += cleaned.columns;
+        });
     cleaner->push(audio);
     cleaner->finish();
     return result;
@@ -37,12 +37,12 @@ void clean_interleaved(std::shared_ptr<const Method> method, MatrixView audio, i
                        float depth, const std::function<void()>& tick) {
     Matrix result(audio.rows, audio.columns);
     std::size_t done = 0;
-    const auto cleaner =
-        make_cleaner(std::move(method), {sample_rate, audio.columns}, depth,
-                     [&](ConstMatrixView /*input*/, MatrixView cleaned) {
-                         transpose(cleaned, result.view().row_range(done, cleaned.columns));
-                         done += cleaned.columns;
-                     });
+    const auto cleaner = make_cleaner(
+        std::move(method), {sample_rate, audio.columns}, depth, [&](const Stretch& stretch) {
+            const MatrixView cleaned = stretch.output;
+            transpose(cleaned, result.view().row_range(done, cleaned.columns));
+            done += cleaned.columns;
+        });
     for (std::size_t first = 0; first < audio.rows; first += kCachedSamples, tick()) {
         const Matrix piece =
             transpose(audio.row_range(first, std::min(kCachedSamples, audio.rows - first)));

@@ -37,12 +37,12 @@ TEST_P(EveryMethod, IgnoresThreadsAndHowTheAudioIsPushed) {
     std::vector<float> got;
     const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 3);
     tbb::task_arena(3).execute([&] {
-        const auto cleaner =
-            make_cleaner(method(), {kRate, 1}, 1, [&](ConstMatrixView input, MatrixView cleaned) {
-                EXPECT_TRUE(
-                    std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
-                got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
-            });
+        const auto cleaner = make_cleaner(method(), {kRate, 1}, 1, [&](const Stretch& stretch) {
+            const ConstMatrixView input = stretch.input;
+            const MatrixView cleaned = stretch.output;
+            EXPECT_TRUE(std::ranges::equal(input[0], audio[0].subspan(got.size(), input.columns)));
+            got.insert(got.end(), cleaned[0].begin(), cleaned[0].end());
+        });
         Random random(0);
         for (std::size_t first = 0, count = 0; first < audio.columns(); first += count) {
             count = std::min(random.below(9000), audio.columns() - first);
@@ -70,11 +70,11 @@ TEST_P(EveryMethod, KeepsLengthAndStaysFiniteOnOddInput) {
     for (const std::size_t length : {0, 1, 100, 641}) {
         const Matrix audio = test::gaussian(2, length, 0);
         std::size_t count = 0;
-        const auto cleaner = make_cleaner(method(), {kRate, 2}, 1,
-                                          [&](ConstMatrixView /*input*/, MatrixView cleaned) {
-                                              count += cleaned.columns;
-                                              EXPECT_TRUE(std::isfinite(energy(cleaned)));
-                                          });
+        const auto cleaner = make_cleaner(method(), {kRate, 2}, 1, [&](const Stretch& stretch) {
+            const MatrixView cleaned = stretch.output;
+            count += cleaned.columns;
+            EXPECT_TRUE(std::isfinite(energy(cleaned)));
+        });
         cleaner->push(audio.view());
         cleaner->finish();
         EXPECT_EQ(count, length);

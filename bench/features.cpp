@@ -13,7 +13,8 @@ int main(int argc, char** argv) try {
     const auto count = [&](const jobs::Piece& piece) {
         frames += asr::cepstral_features(asr::mel_powers(piece.samples).view()).rows();
     };
-    const jobs::Corpus corpus = jobs::read_corpus(argc > 1 ? argv[1] : ".", jobs::Use::kTraining);
+    const corpus::Corpus corpus =
+        corpus::read_corpus(argc > 1 ? argv[1] : ".", corpus::Use::kTraining);
     tbb::task_arena(1).execute(
         [&] { jobs::for_each_utterance(corpus.recordings, jobs::LongAudio::kRefuse, count, {}); });
     fmt::print("{} frames\n", frames);

@@ -15,14 +15,19 @@ namespace leeward::cli {
 constexpr int kJobFailed = 1;
 constexpr int kWrongCall = 2;
 
+struct Clean {
+    jobs::CleanJob job;
+    bool json = false;
+};
+
 struct Mix {
-    media::RewritePaths paths;
+    jobs::RewritePaths paths;
     jobs::MixOptions options;
 };
 
 struct Compare {
-    media::Path clean;
-    media::Path processed;
+    Path clean;
+    Path processed;
     bool json = false;
 };
 
@@ -43,7 +48,7 @@ struct Exit {
 };
 
 struct Call {
-    std::variant<Exit, jobs::CleanJob, jobs::LearnJob, Detect, Mix, Compare, jobs::TrainJob,
+    std::variant<Exit, Clean, jobs::LearnJob, Detect, Mix, Compare, jobs::TrainJob,
                  jobs::RecognizeJob, jobs::AlignJob, jobs::RoverJob, Score>
         command;
     int threads = 0;  ///< 0 for all.

@@ -12,10 +12,10 @@
 namespace leeward::cli {
 namespace {
 
-using media::Observer;
+using io::Observer;
 
-void refuse_terminal(const media::Path& output) {
-    if (media::is_standard_stream(output) && isatty(STDOUT_FILENO) != 0) {
+void refuse_terminal(const Path& output) {
+    if (io::is_standard_stream(output) && isatty(STDOUT_FILENO) != 0) {
         throw std::invalid_argument(
             "this is not written to a terminal; give -o FILE, or redirect the output");
     }
@@ -28,12 +28,16 @@ std::string as_text(const Report& report, bool json) {
 
 Outcome run(const Exit& exit, const Observer& /*observer*/) { return {exit.text}; }
 
-Outcome run(jobs::CleanJob job, const Observer& observer) {
-    if (job.paths.output.empty()) {
-        job.paths.output = jobs::default_clean_output(job.paths.input);
+Outcome run(const Clean& clean, const Observer& observer) {
+    const bool piped = clean.job.paths.fills_standard_output();
+    if (piped && clean.json) {
+        throw std::invalid_argument("--json needs standard output, so give the sound a file");
     }
-    refuse_terminal(job.paths.output);
-    return {.tally = jobs::clean(job, observer)};
+    if (piped) {
+        refuse_terminal("-");
+    }
+    const jobs::CleanReport report = jobs::clean(clean.job, observer);
+    return {piped ? "" : as_text(report, clean.json), report.tally};
 }
 
 Outcome run(const jobs::LearnJob& job, const Observer& observer) {

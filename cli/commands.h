@@ -13,6 +13,6 @@ struct Outcome {
 void with_threads(int threads, const std::function<void()>& work);
 
 /// For any command but Exit. A wrong call throws std::invalid_argument.
-Outcome execute(const Call& call, const media::Observer& observer);
+Outcome execute(const Call& call, const io::Observer& observer);
 
 }  // namespace leeward::cli

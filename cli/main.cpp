@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
         status = cli::kWrongCall;
     } catch (const std::exception& error) {
         terminal.say(error.what());
-    } catch (const jobs::Interrupted&) {
+    } catch (const io::Interrupted&) {
         terminal.say("stopped; nothing unfinished was kept");
     }
     cli::Terminal::obey_signal();

@@ -24,7 +24,7 @@ inline CLI::Validator within(double least, double most) {
 }
 
 /// Binds a path as text, since a stream would split it at spaces.
-inline CLI::Option* add_path(CLI::App& command, const std::string& name, media::Path& path,
+inline CLI::Option* add_path(CLI::App& command, const std::string& name, Path& path,
                              const std::string& help) {
     return command
         .add_option_function<std::string>(
@@ -40,8 +40,8 @@ inline void add_force(CLI::App& command, bool& replace) {
     command.add_flag("-f,--force", replace, "Replace outputs that exist");
 }
 
-inline CLI::Option* add_paths(CLI::App& command, const std::string& name,
-                              std::vector<media::Path>& paths, const std::string& help) {
+inline CLI::Option* add_paths(CLI::App& command, const std::string& name, std::vector<Path>& paths,
+                              const std::string& help) {
     return command
         .add_option_function<std::vector<std::string>>(
             name,
@@ -52,7 +52,7 @@ inline CLI::Option* add_paths(CLI::App& command, const std::string& name,
         ->type_name("PATH");
 }
 
-inline void add_part(CLI::App& command, media::Part& part) {
+inline void add_part(CLI::App& command, io::Part& part) {
     const auto parse = [&part](const std::string& text) {
         char slash = 0;
         std::istringstream in(text);

@@ -13,7 +13,52 @@ std::string printed(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+/// The `action` and `reason` of a file's JSON.
+std::pair<const char*, Json> words_for(jobs::Action action) {
+    switch (action) {
+        case jobs::Action::kRewritten:
+            return {"cleaned", {}};
+        case jobs::Action::kCopiedUnchanged:
+            return {"copied", "no wind"};
+        case jobs::Action::kCopiedMute:
+            return {"copied", "no sound"};
+        case jobs::Action::kCopiedOther:
+            return {"copied", "not a recording"};
+        case jobs::Action::kKept:
+            return {"kept", {}};
+        case jobs::Action::kFailed:
+            break;
+    }
+    return {"failed", {}};
+}
+
 }  // namespace
+
+std::string scores_as_table(const jobs::CleanReport& report) {
+    std::string lines;
+    for (const jobs::CleanedFile& file : report.files) {
+        lines += io::about(file.input, jobs::summary_of(file)) + '\n';
+    }
+    return lines;
+}
+
+std::string scores_as_json(const jobs::CleanReport& report) {
+    const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+    Json files = Json::array();
+    for (const jobs::CleanedFile& file : report.files) {
+        const auto [action, reason] = words_for(file.action);
+        files.push_back({{"name", file.input.string()},
+                         {"output", file.output.string()},
+                         {"action", action},
+                         {"reason", file.error.empty() ? reason : Json(file.error)},
+                         {"seconds", file.seconds},
+                         {"cleaned_seconds", file.cleaned_seconds},
+                         {"removed_share", file.removed_share},
+                         {"notes", file.notes},
+                         {"report", or_null(file.page.string())}});
+    }
+    return printed({{"files", files}});
+}
 
 std::string scores_as_table(const jobs::ComparisonReport& report) {
     const auto row = [](const Scores& scores, const std::string& name) {

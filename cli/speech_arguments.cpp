@@ -30,7 +30,7 @@ void describe(CLI::App& command, jobs::TrainJob& job) {
     add_seed(command, job.options.seed);
 }
 
-void add_transcript_output(CLI::App& command, media::Path& output, bool& replace) {
+void add_transcript_output(CLI::App& command, Path& output, bool& replace) {
     add_path(command, "-o,--output", output,
              "CTM, or by its extension .trn or .txt. Default: standard output");
     add_force(command, replace);

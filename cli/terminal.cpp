@@ -7,8 +7,6 @@
 #include <csignal>
 #include <utility>
 
-#include "jobs/batch.h"
-
 namespace leeward::cli {
 namespace {
 
@@ -30,7 +28,7 @@ Terminal::Terminal() : interactive_(isatty(STDERR_FILENO) != 0) {
 
 Terminal::~Terminal() { clear_progress(); }
 
-media::Observer Terminal::observer() {
+io::Observer Terminal::observer() {
     return {.progress = [this](double fraction) { show_progress(fraction); },
             .warn = [this](const std::string& message) { say(message); }};
 }
@@ -48,7 +46,7 @@ void Terminal::obey_signal() {
 
 void Terminal::show_progress(double fraction) {
     if (received_signal != 0) {
-        throw jobs::Interrupted();
+        throw io::Interrupted();
     }
     using std::chrono::steady_clock;
     if (interactive_ && steady_clock::now() - last_shown_ > std::chrono::milliseconds(200)) {

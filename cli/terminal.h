@@ -3,21 +3,21 @@
 #include <chrono>
 #include <string>
 
-#include "media/rewrite.h"
+#include "io/observer.h"
 
 namespace leeward::cli {
 
 /// Messages and progress on standard error, and Ctrl-C.
 class Terminal {
 public:
-    /// From now on, a signal to stop makes the observer throw jobs::Interrupted. A second one
+    /// From now on, a signal to stop makes the observer throw io::Interrupted. A second one
     /// kills.
     Terminal();
     Terminal(const Terminal&) = delete;
     Terminal& operator=(const Terminal&) = delete;
     ~Terminal();
 
-    media::Observer observer();
+    io::Observer observer();
     void say(const std::string& message);
     void clear_progress();
 

@@ -33,12 +33,14 @@ void add_stopping_rule(CLI::App& command, Iterations& iterations, Tolerance& tol
         ->group(group);
 }
 
-void describe(CLI::App& command, jobs::CleanJob& clean) {
+void describe(CLI::App& command, Clean& call) {
+    jobs::CleanJob& clean = call.job;
     command.description("Remove wind from an audio or video file, or a folder of them");
-    add_path(command, "IN", clean.paths.input, "A file, a folder, or - for standard input")
+    add_paths(command, "IN", clean.paths.inputs, "Files, folders, or - for standard input")
         ->required();
     add_path(command, "-o,--output", clean.paths.output, "Default: NAME.clean.EXT beside IN");
     add_force(command, clean.paths.replace);
+    command.add_flag("--json", call.json, "Print what was done to each file as JSON");
     command
         .add_option("--method", clean.cleaning.method.name,
                     "Default: net, or nnsc with a dictionary")
@@ -57,7 +59,8 @@ void describe(CLI::App& command, jobs::CleanJob& clean) {
     add_path(command, "--oracle", clean.cleaning.oracle,
              "For subtract: the clean signal, or labels of its speech in a .txt");
     add_path(command, "--removed", clean.paths.removed, "Also write what was taken out");
-    add_path(command, "--report", clean.report, "Also write a page with spectrograms and a player");
+    add_path(command, "--report", clean.report,
+             "Also write a page with spectrograms and a player, or a folder of pages");
     add_part(command, clean.paths.part);
 
     const std::string group = "Sparse coding (nnsc and paper)";
@@ -123,7 +126,7 @@ void describe(CLI::App& command, Detect& detect) {
 
 void describe(CLI::App& command, Mix& mix) {
     command.description("Add noise to a file, or a folder of them");
-    add_path(command, "IN", mix.paths.input, "A file or a folder")->required();
+    add_path(command, "IN", mix.paths.inputs.emplace_back(), "A file or a folder")->required();
     command
         .add_option("--noise", mix.options.noise,
                     "white, wind, babble:FOLDER, talker:FOLDER or a file")
@@ -147,7 +150,7 @@ void describe(CLI::App& command, Compare& compare) {
 }  // namespace
 
 void add_wind_commands(CLI::App& app, Call& call) {
-    add_command<jobs::CleanJob>(app, "clean", describe, call);
+    add_command<Clean>(app, "clean", describe, call);
     add_command<jobs::LearnJob>(app, "learn", describe, call);
     add_command<Detect>(app, "detect", describe, call);
     add_command<Mix>(app, "mix", describe, call);

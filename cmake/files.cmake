@@ -1,41 +1,49 @@
 # Files and folders.
 add_library(leeward_files STATIC
-  src/jobs/batch.cpp
+  src/io/file.cpp
+  src/io/folder.cpp
+  src/io/output_plan.cpp
+  src/io/path.cpp
+  src/io/pending_file.cpp
+  src/io/scratch_file.cpp
+  src/io/whole_file.cpp
+  src/media/audio_reader.cpp
+  src/media/base64.cpp
+  src/media/container_checks.cpp
+  src/media/decoder.cpp
+  src/media/encoder.cpp
+  src/media/ffmpeg.cpp
+  src/media/format_choice.cpp
+  src/media/input.cpp
+  src/media/media_files.cpp
+  src/media/mp3_clip.cpp
+  src/media/muxed_output.cpp
+  src/media/resampler.cpp
+  src/media/rewrite.cpp
+  src/media/spliced_output.cpp
+  src/corpus/corpus.cpp
+  src/corpus/kaldi_layout.cpp
+  src/corpus/mono_reader.cpp
+  src/corpus/text_files.cpp
+  src/report/index.cpp
+  src/report/picture.cpp
+  src/report/report.cpp
   src/jobs/clean.cpp
   src/jobs/cleaners.cpp
   src/jobs/compare.cpp
-  src/jobs/corpus.cpp
   src/jobs/detect.cpp
   src/jobs/dictionaries.cpp
   src/jobs/hypotheses.cpp
-  src/jobs/kaldi_layout.cpp
+  src/jobs/items.cpp
   src/jobs/mix.cpp
-  src/jobs/mono_reader.cpp
   src/jobs/noise_library.cpp
   src/jobs/oracle.cpp
   src/jobs/recognize.cpp
-  src/jobs/text_files.cpp
+  src/jobs/rewriting.cpp
+  src/jobs/routes.cpp
   src/jobs/train.cpp
-  src/jobs/utterances.cpp
-  src/media/audio_reader.cpp
-  src/media/container_checks.cpp
-  src/media/decoder.cpp
-  src/media/embedding.cpp
-  src/media/encoder.cpp
-  src/media/ffmpeg.cpp
-  src/media/folder.cpp
-  src/media/format_choice.cpp
-  src/media/input.cpp
-  src/media/muxed_output.cpp
-  src/media/pending_file.cpp
-  src/media/resampler.cpp
-  src/media/rewrite.cpp
-  src/media/scratch_file.cpp
-  src/media/spliced_output.cpp
-  src/media/whole_file.cpp
-  src/report/picture.cpp
-  src/report/report.cpp)
+  src/jobs/utterances.cpp)
 embed(leeward_files report_page src/report/page.html)
 target_link_libraries(leeward_files PUBLIC leeward_speech
   PRIVATE PkgConfig::FFmpeg nlohmann_json::nlohmann_json)
-set_source_files_properties(src/jobs/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(src/corpus/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)

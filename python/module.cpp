@@ -37,19 +37,19 @@ cli::Call parse(const Arguments& arguments) {
 
 /// Runs `work` on another thread, while this one lets go of the GIL and looks out for Ctrl-C.
 /// Returns its messages.
-py::list interruptibly(const std::function<void(const media::Observer&)>& work) {
+py::list interruptibly(const std::function<void(const io::Observer&)>& work) {
     std::atomic<bool> stop = false;
     std::vector<std::string> messages;
     std::mutex mutex;
-    const media::Observer observer{[&](double /*fraction*/) {
-                                       if (stop) {
-                                           throw jobs::Interrupted();
-                                       }
-                                   },
-                                   [&](const std::string& message) {
-                                       const std::scoped_lock lock(mutex);
-                                       messages.push_back(message);
-                                   }};
+    const io::Observer observer{[&](double /*fraction*/) {
+                                    if (stop) {
+                                        throw io::Interrupted();
+                                    }
+                                },
+                                [&](const std::string& message) {
+                                    const std::scoped_lock lock(mutex);
+                                    messages.push_back(message);
+                                }};
     std::future<void> done = std::async(std::launch::async, [&] { work(observer); });
     const auto finished = [&] {
         const py::gil_scoped_release release;
@@ -83,7 +83,7 @@ py::tuple run(const Arguments& arguments) {
     const cli::Call call = parse(arguments);
     cli::Outcome outcome;
     const py::list messages = interruptibly(
-        [&](const media::Observer& observer) { outcome = cli::execute(call, observer); });
+        [&](const io::Observer& observer) { outcome = cli::execute(call, observer); });
     return py::make_tuple(decoded(outcome.output), outcome.tally.failed, messages);
 }
 
@@ -98,7 +98,7 @@ public:
     void clean(const py::buffer& samples, int sample_rate, int bits) const {
         const py::buffer_info buffer = samples.request(true);
         const MatrixView audio = view_of(buffer);
-        interruptibly([&](const media::Observer& observer) {
+        interruptibly([&](const io::Observer& observer) {
             const std::span<float> all(audio.data, audio.rows * audio.columns);
             const std::vector<float> input(all.begin(), bits > 0 ? all.end() : all.begin());
             cli::with_threads(call_.threads, [&] {
@@ -112,7 +112,7 @@ public:
     }
 
 private:
-    const jobs::CleanJob& job() const { return std::get<jobs::CleanJob>(call_.command); }
+    const jobs::CleanJob& job() const { return std::get<cli::Clean>(call_.command).job; }
 
     cli::Call call_;
     std::shared_ptr<const Method> method_;
@@ -148,7 +148,7 @@ public:
     /// As `run`, with a CTM for its output.
     py::tuple transcribe(const std::string& input, std::size_t part, std::size_t parts) const {
         jobs::Transcription result;
-        const py::list messages = interruptibly([&](const media::Observer& observer) {
+        const py::list messages = interruptibly([&](const io::Observer& observer) {
             cli::with_threads(call_.threads, [&] {
                 result = jobs::transcribe(*recogniser_, jobs::read_recordings(input, {part, parts}),
                                           observer);

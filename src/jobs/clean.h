@@ -1,19 +1,36 @@
 #pragma once
 
-#include "jobs/batch.h"
 #include "jobs/cleaners.h"
+#include "jobs/rewriting.h"
 
 namespace leeward::jobs {
 
 struct CleanJob {
-    media::RewritePaths paths;
+    RewritePaths paths;
     CleaningOptions cleaning;
+    /// For one file, its page. For more, a folder of pages with an index.html; or else NAME.html,
+    /// which is then the index of the pages in NAME.pages. Empty for none.
     Path report;
 };
 
-/// NAME.clean.EXT beside a file, NAME.clean beside a folder, and a pipe for a pipe.
-Path default_clean_output(const Path& input);
+/// The figures are 0 unless the file's sound was read.
+struct CleanedFile : FileResult {
+    double seconds = 0;          ///< Of its longest track.
+    double cleaned_seconds = 0;  ///< Of the track that was changed for longest.
+    /// The energy of what was taken out over that of the input, in all tracks.
+    double removed_share = 0;
+    Path page;  ///< Empty if it has none.
+};
 
-Tally clean(const CleanJob& job, const media::Observer& observer);
+struct CleanReport {
+    std::vector<CleanedFile> files;
+    Tally tally;
+};
+
+/// The failure of a file that came alone is thrown. Otherwise it is among the results.
+CleanReport clean(const CleanJob& job, const io::Observer& observer);
+
+/// A few words on what was done to the file, such as "copied: no wind".
+std::string summary_of(const CleanedFile& file);
 
 }  // namespace leeward::jobs

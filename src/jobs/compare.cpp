@@ -6,15 +6,14 @@
 #include <map>
 #include <optional>
 
-#include "jobs/batch.h"
+#include "jobs/items.h"
 #include "media/audio_reader.h"
-#include "media/folder.h"
+#include "media/media_files.h"
 
 namespace leeward::jobs {
 namespace {
 
-using media::FileError;
-using media::Path;
+using io::FileError;
 
 /// Lossy codecs pad their last frame.
 constexpr double kPaddingSeconds = 0.15;
@@ -36,7 +35,7 @@ Scores compare_files(const Path& clean_path, const Path& processed_path,
         const ConstMatrixView got = processed.read(segment);
         const auto [common, longer] = std::minmax(wanted.columns, got.columns);
         if (longer == 0) {
-            return media::naming_failures(clean_path, [&] { return comparison.scores(); });
+            return io::naming_failures(clean_path, [&] { return comparison.scores(); });
         }
         comparison.add_segment(wanted.column_range(0, common), got.column_range(0, common));
         unmatched += longer - common;
@@ -50,7 +49,7 @@ Scores compare_files(const Path& clean_path, const Path& processed_path,
 }
 
 ComparisonReport compare_folders(const Path& clean, const Path& processed,
-                                 const media::Observer& observer) {
+                                 const io::Observer& observer) {
     const std::vector<Path> names = media::list_media(clean);
     std::map<Path, Path> by_stem;
     for (const Path& name : media::list_media(processed)) {
@@ -60,13 +59,13 @@ ComparisonReport compare_folders(const Path& clean, const Path& processed,
     std::vector<Path> files;
     std::ranges::transform(names, std::back_inserter(files),
                            [&](const Path& name) { return clean / name; });
-    const auto compare_one = [&](std::size_t i, const media::Observer& watcher) {
+    const auto compare_one = [&](std::size_t i, const io::Observer& watcher) {
         const auto twin = by_stem.find(Path(names[i]).replace_extension());
         const bool exact = std::filesystem::exists(processed / names[i]) || twin == by_stem.end();
         scores[i] = compare_files(files[i], processed / (exact ? names[i] : twin->second),
                                   [&] { watcher.progress(0); });
     };
-    for_each_file(files, compare_one, observer);
+    for_each_item(files, OnFailure::kWarn, compare_one, observer);
     ComparisonReport report;
     for (std::size_t i = 0; i < names.size(); ++i) {
         if (const std::optional<Scores>& found = scores[i]) {
@@ -79,8 +78,7 @@ ComparisonReport compare_folders(const Path& clean, const Path& processed,
 
 }  // namespace
 
-ComparisonReport compare(const Path& clean, const Path& processed,
-                         const media::Observer& observer) {
+ComparisonReport compare(const Path& clean, const Path& processed, const io::Observer& observer) {
     ComparisonReport report;
     if (std::filesystem::is_directory(clean)) {
         report = compare_folders(clean, processed, observer);

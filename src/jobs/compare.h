@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "media/rewrite.h"
+#include "io/observer.h"
+#include "io/path.h"
 #include "quality/comparison.h"
 
 namespace leeward::jobs {
@@ -20,7 +21,6 @@ struct ComparisonReport {
 };
 
 /// Two files, or two folders whose files match by path, with or without the extension.
-ComparisonReport compare(const media::Path& clean, const media::Path& processed,
-                         const media::Observer& observer);
+ComparisonReport compare(const Path& clean, const Path& processed, const io::Observer& observer);
 
 }  // namespace leeward::jobs

@@ -2,16 +2,16 @@
 
 #include <fmt/core.h>
 
+#include "io/whole_file.h"
 #include "media/audio_reader.h"
-#include "media/folder.h"
-#include "media/whole_file.h"
+#include "media/media_files.h"
 #include "wind/cleaner.h"
 #include "wind/network_method.h"
 
 namespace leeward::jobs {
 namespace {
 
-Detection detect_in(const Path& path, const media::Observer& observer) {
+Detection detect_in(const Path& path, const io::Observer& observer) {
     media::AudioReader reader(path);
     WindMeter meter(reader.format());
     const auto cleaner =
@@ -33,40 +33,36 @@ const char* force_of(double level_db) {
     return level_db < 5 ? "moderate" : "strong";
 }
 
-DetectionReport detect(const DetectJob& job, const media::Observer& observer) {
+DetectionReport detect(const DetectJob& job, const io::Observer& observer) {
     const std::vector<Path> files = media::with_folders_opened(job.inputs);
-    std::optional<media::PendingFile> labels;
+    std::optional<io::PendingFile> labels;
     if (!job.labels.empty()) {
         if (files.size() > 1) {
             throw std::invalid_argument("labels are for one file at a time");
         }
-        media::refuse_same_file(files[0], job.labels);
-        labels.emplace(job.labels, job.replace);
+        labels.emplace(io::OutputPlan(files, job.replace), job.labels);
     }
     std::vector<std::optional<Detection>> found(files.size());
     DetectionReport report;
-    if (files.size() == 1) {
-        found[0] = detect_in(files[0], observer);
-    } else {
-        report.failed = for_each_file(
-            files,
-            [&](std::size_t i, const media::Observer& watcher) {
-                found[i] = detect_in(files[i], watcher);
-            },
-            observer);
-    }
+    for_each_item(
+        files, files.size() == 1 ? OnFailure::kThrow : OnFailure::kWarn,
+        [&](std::size_t i, const io::Observer& watcher) {
+            found[i] = detect_in(files[i], watcher);
+        },
+        observer);
     for (std::size_t i = 0; i < files.size(); ++i) {
         if (found[i]) {
             report.files.emplace_back(files[i], *found[i]);
         }
     }
+    report.failed = files.size() - report.files.size();
     if (labels) {
         std::string lines;
         for (const auto& [time, level_db] : found[0]->gusts) {
             lines += fmt::format("{:.6f}\t{:.6f}\t{} wind, {:+.0f} dB\n", time.start, time.end,
                                  force_of(level_db), level_db);
         }
-        media::write_whole(*labels, lines);
+        io::write_whole(*labels, lines);
     }
     return report;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jobs/batch.h"
+#include "jobs/items.h"
 #include "wind/detection.h"
 
 namespace leeward::jobs {
@@ -17,7 +17,7 @@ struct DetectionReport {
 };
 
 /// In each file's first audio track.
-DetectionReport detect(const DetectJob& job, const media::Observer& observer);
+DetectionReport detect(const DetectJob& job, const io::Observer& observer);
 
 /// `light`, `moderate` or `strong`.
 const char* force_of(double level_db);

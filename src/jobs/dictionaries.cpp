@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
+#include "io/pending_file.h"
+#include "io/whole_file.h"
 #include "media/audio_reader.h"
-#include "media/folder.h"
-#include "media/pending_file.h"
-#include "media/whole_file.h"
+#include "media/media_files.h"
 
 namespace leeward::jobs {
 namespace {
-
-using media::Path;
 
 void add_recording(nnsc::Learner& learner, const Path& path, const LearnJob& job) {
     media::AudioReader reader(path);
@@ -29,34 +27,31 @@ void add_recording(nnsc::Learner& learner, const Path& path, const LearnJob& job
         position += length;
     }
     if (start > 0 && position <= start) {
-        throw media::FileError(path, fmt::format("ends at {:.2f} s, before the span starts",
-                                                 position / format.sample_rate));
+        throw io::FileError(path, fmt::format("ends at {:.2f} s, before the span starts",
+                                              position / format.sample_rate));
     }
     learner.end_recording();
 }
 
 }  // namespace
 
-void learn(const LearnJob& job, const media::Observer& observer) {
+void learn(const LearnJob& job, const io::Observer& observer) {
     const std::vector<Path> files = media::with_folders_opened(job.recordings);
-    for (const Path& file : files) {
-        media::refuse_same_file(file, job.output);
-    }
-    media::PendingFile output(job.output, job.replace);
+    io::PendingFile output(io::OutputPlan(files, job.replace), job.output);
     nnsc::Learner learner(job.options);
     for (std::size_t i = 0; i < files.size(); ++i) {
         observer.progress(0.5 * static_cast<double>(i) / static_cast<double>(files.size()));
-        media::naming_failures(files[i], [&] { add_recording(learner, files[i], job); });
+        io::naming_failures(files[i], [&] { add_recording(learner, files[i], job); });
     }
     observer.progress(0.5);
     const nnsc::Dictionary dictionary = learner.learn(job.stop, job.seed);
     observer.progress(1);
-    media::write_whole(output, nnsc::serialise(dictionary));
+    io::write_whole(output, nnsc::serialise(dictionary));
 }
 
 nnsc::Dictionary load_dictionary(const Path& path) {
-    return media::naming_failures(path, [&] {
-        return nnsc::parse_dictionary(media::read_whole(path, nnsc::kLargestDictionaryBytes));
+    return io::naming_failures(path, [&] {
+        return nnsc::parse_dictionary(io::read_whole(path, nnsc::kLargestDictionaryBytes));
     });
 }
 

@@ -3,14 +3,15 @@
 #include <limits>
 #include <vector>
 
-#include "media/rewrite.h"
+#include "io/observer.h"
+#include "io/path.h"
 #include "nnsc/learner.h"
 
 namespace leeward::jobs {
 
 struct LearnJob {
-    std::vector<media::Path> recordings;  ///< Files or folders.
-    media::Path output;
+    std::vector<Path> recordings;  ///< Files or folders.
+    Path output;
     bool replace = false;
     double start_seconds = 0;  ///< The span that is used, in each file.
     double end_seconds = std::numeric_limits<double>::infinity();
@@ -19,8 +20,8 @@ struct LearnJob {
     std::uint64_t seed = 0;
 };
 
-void learn(const LearnJob& job, const media::Observer& observer);
+void learn(const LearnJob& job, const io::Observer& observer);
 
-nnsc::Dictionary load_dictionary(const media::Path& path);
+nnsc::Dictionary load_dictionary(const Path& path);
 
 }  // namespace leeward::jobs

@@ -5,38 +5,39 @@
 #include <set>
 
 #include "asr/lexicon.h"
-#include "jobs/corpus.h"
-#include "jobs/text_files.h"
-#include "media/folder.h"
+#include "corpus/corpus.h"
+#include "corpus/text_files.h"
+#include "io/folder.h"
+#include "jobs/some_of.h"
 #include "transcript/text.h"
 #include "transcript/timit.h"
 
 namespace leeward::jobs {
 namespace {
 
-using media::FileError;
-using media::is_folder;
+using io::FileError;
+using io::is_folder;
 
 Transcript read_hypothesis(const Path& path) {
     if (!is_folder(path)) {
-        return read_transcript(path);
+        return corpus::read_transcript(path);
     }
     Transcript all;
-    for (const Path& name : media::list_files(path)) {
-        if (extension_of(name) == ".json" && !name.filename().string().starts_with('.')) {
-            Transcript one = read_transcript(path / name);
+    for (const Path& name : io::list_files(path)) {
+        if (io::extension_of(name) == ".json" && !name.filename().string().starts_with('.')) {
+            Transcript one = corpus::read_transcript(path / name);
             if (all.merge(one); !one.empty()) {
                 throw FileError(path / name, "has the same ID as another file");
             }
         }
     }
-    return all.empty() ? read_corpus(path, Use::kTesting).words : all;
+    return all.empty() ? corpus::read_corpus(path, corpus::Use::kTesting).words : all;
 }
 
 /// Matches IDs that differ only in case, as SCTK's output has them. Whisper's JSON has no ID but
 /// its file's name, so when each source is one utterance, it takes the others' ID.
 void match_ids(std::span<Transcript> sources, std::span<const Path> paths) {
-    const auto is_json = [](const Path& path) { return extension_of(path) == ".json"; };
+    const auto is_json = [](const Path& path) { return io::extension_of(path) == ".json"; };
     const bool single =
         std::ranges::all_of(sources, [](const Transcript& source) { return source.size() == 1; });
     const auto leader =
@@ -70,9 +71,9 @@ void respell_phones(Transcript& transcript,
 }
 
 void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesis,
-               const media::Observer& observer) {
-    const asr::Lexicon lexicon =
-        parse_table(job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
+               const io::Observer& observer) {
+    const asr::Lexicon lexicon = corpus::parse_table(
+        job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
     std::vector<std::string> unknown;
     std::vector<std::string> left_out;
     for (auto& [id, words] : reference) {
@@ -120,10 +121,8 @@ void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesi
 
 }  // namespace
 
-void vote(const RoverJob& job, const media::Observer& observer) {
-    std::ranges::for_each(job.hypotheses,
-                          [&](const Path& path) { media::refuse_same_file(path, job.output); });
-    media::PendingFile output(job.output, job.replace);
+void vote(const RoverJob& job, const io::Observer& observer) {
+    io::PendingFile output(io::OutputPlan(job.hypotheses, job.replace), job.output);
     std::vector<Transcript> systems;
     std::ranges::transform(job.hypotheses, std::back_inserter(systems), read_hypothesis);
     match_ids(systems, job.hypotheses);
@@ -146,12 +145,13 @@ void vote(const RoverJob& job, const media::Observer& observer) {
                 job.hypotheses[i].string(), ids.size() - systems[i].size(), ids.size()));
         }
     }
-    write_transcript(output, rover(systems, job.options));
+    corpus::write_transcript(output, rover(systems, job.options));
 }
 
-ScoreReport score(const ScoreJob& job, const media::Observer& observer) {
-    Corpus corpus = is_folder(job.reference) ? read_corpus(job.reference, Use::kTesting)
-                                             : Corpus{.words = read_transcript(job.reference)};
+ScoreReport score(const ScoreJob& job, const io::Observer& observer) {
+    corpus::Corpus corpus = is_folder(job.reference)
+                                ? corpus::read_corpus(job.reference, corpus::Use::kTesting)
+                                : corpus::Corpus{.words = corpus::read_transcript(job.reference)};
     const bool is_timit = job.phones && job.lexicon.empty() && !corpus.phones.empty();
     if (job.phones && job.lexicon.empty() && !is_timit && is_folder(job.reference)) {
         throw std::invalid_argument("--phones needs --lexicon, unless the corpus is TIMIT");
@@ -175,7 +175,7 @@ ScoreReport score(const ScoreJob& job, const media::Observer& observer) {
             });
         }
     }
-    ScoreReport report = media::naming_failures(job.reference, [&] {
+    ScoreReport report = io::naming_failures(job.reference, [&] {
         return leeward::score(sources[0], sources[1], !job.lexicon.empty());
     });
     if (!hypothesis.empty() && report.unknown.size() == hypothesis.size()) {

@@ -3,7 +3,7 @@
 // Jobs on any recogniser's output. A hypothesis is a transcript file, or a folder of Whisper's
 // JSON.
 
-#include "jobs/batch.h"
+#include "jobs/items.h"
 #include "transcript/rover.h"
 #include "transcript/scoring.h"
 
@@ -23,7 +23,7 @@ struct ScoreJob {
     Path lexicon;  ///< Turns the reference's words into phones.
 };
 
-void vote(const RoverJob& job, const media::Observer& observer);
-ScoreReport score(const ScoreJob& job, const media::Observer& observer);
+void vote(const RoverJob& job, const io::Observer& observer);
+ScoreReport score(const ScoreJob& job, const io::Observer& observer);
 
 }  // namespace leeward::jobs

@@ -8,7 +8,6 @@
 #include "dsp/levels.h"
 #include "jobs/noise_library.h"
 #include "media/audio_reader.h"
-#include "media/pending_file.h"
 #include "noise/mixer.h"
 
 namespace leeward::jobs {
@@ -22,7 +21,7 @@ struct TrackMix {
     Path input;
     media::TrackInfo track;
     std::uint64_t seed;
-    const media::Observer& observer;
+    const io::Observer& observer;
 
     std::unique_ptr<Mixer> mixer(MixGains gains, AudioProcessor::Sink sink) const {
         std::vector<std::unique_ptr<NoiseSource>> noises;
@@ -61,8 +60,8 @@ struct TrackMix {
             return {.noise = 0};
         }
         if (noise_energy == 0) {
-            throw media::FileError(
-                input, "the stretch of noise drawn for it is silent; try another --seed");
+            throw io::FileError(input,
+                                "the stretch of noise drawn for it is silent; try another --seed");
         }
         const MixGains gains{.noise = noise_gain(signal_energy, noise_energy, snr_db)};
         float mixed_peak = 0;
@@ -84,24 +83,26 @@ struct TrackMix {
 
 }  // namespace
 
-Tally mix(const media::RewritePaths& paths, const MixOptions& options,
-          const media::Observer& observer) {
-    if (media::is_standard_stream(paths.input) || std::filesystem::is_other(paths.input)) {
-        throw media::FileError(
-            paths.input, "cannot be mixed, since its level is needed first; save it to a file");
+Tally mix(const RewritePaths& paths, const MixOptions& options, const io::Observer& observer) {
+    for (const Path& input : paths.inputs) {
+        if (io::is_standard_stream(input) || std::filesystem::is_other(input)) {
+            throw io::FileError(
+                input, "cannot be mixed, since its level is needed first; save it to a file");
+        }
     }
     NoiseLibrary library(options.noise);
-    const auto mix_file = [&](const media::RewritePaths& file, const Path& name,
-                              const media::Observer& watcher) {
-        media::refuse_same_file(library.file(), file.output);
+    const Rewriting rewriting(paths, {library.file()});
+    const auto mix_file = [&](std::size_t route, const media::RewriteFiles& files,
+                              const io::Observer& watcher) {
+        const std::string name = rewriting.routes()[route].name.generic_string();
         const auto make_mixer = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
-            const TrackMix mix{library, file.input, track,
-                               derive_seed(options.seed, name.generic_string()), watcher};
+            const TrackMix mix{library, files.input, track, derive_seed(options.seed, name),
+                               watcher};
             return mix.mixer(mix.choose_gains(options.snr_db), std::move(sink));
         };
-        media::rewrite_audio(file, make_mixer, watcher);
+        return media::rewrite_audio(files, make_mixer, watcher);
     };
-    return run_on_file_or_folder(paths, mix_file, observer);
+    return tally_of(rewriting.run(mix_file, observer));
 }
 
 }  // namespace leeward::jobs

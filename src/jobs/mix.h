@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "jobs/batch.h"
+#include "jobs/rewriting.h"
 
 namespace leeward::jobs {
 
@@ -14,7 +14,6 @@ struct MixOptions {
 };
 
 /// In a folder, each file's noise depends only on the seed and the file's name.
-Tally mix(const media::RewritePaths& paths, const MixOptions& options,
-          const media::Observer& observer);
+Tally mix(const RewritePaths& paths, const MixOptions& options, const io::Observer& observer);
 
 }  // namespace leeward::jobs

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
+#include "corpus/corpus.h"
 #include "dsp/levels.h"
-#include "jobs/corpus.h"
 #include "media/audio_reader.h"
-#include "media/folder.h"
+#include "media/media_files.h"
 #include "noise/wind_synthesiser.h"
 
 namespace leeward::jobs {
 namespace {
-
-using media::Path;
 
 constexpr std::size_t kLongestNoiseSeconds = 600;
 constexpr std::size_t kLongestUtteranceSeconds = 60;
@@ -26,7 +24,7 @@ Clip load_clip(const Path& path, int sample_rate, std::size_t most_seconds) {
         loudest = energy(audio[channel]) > energy(loudest) ? audio[channel] : loudest;
     }
     if (energy(loudest) == 0) {
-        throw media::FileError(path, "is silent, so it cannot be used as noise");
+        throw io::FileError(path, "is silent, so it cannot be used as noise");
     }
     return levelled_clip(loudest);
 }
@@ -36,7 +34,7 @@ NoiseLibrary::NoiseLibrary(const std::string& name) : name_(name) {
         const Path folder = name.substr(name.find(':') + 1);
         for (const Path& file : media::list_media(folder)) {
             const Path path = std::filesystem::canonical(folder / file);
-            speakers_[speaker_of(path)].push_back(path);
+            speakers_[corpus::speaker_of(path)].push_back(path);
         }
     } else if (name != "white" && name != "wind") {
         file_ = name;
@@ -67,7 +65,7 @@ std::unique_ptr<NoiseSource> NoiseLibrary::make(int sample_rate, std::uint64_t s
 std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::uint64_t seed,
                                                         const Path& speech) const {
     const Path own = std::filesystem::canonical(speech);
-    const std::string own_speaker = speaker_of(own);
+    const std::string own_speaker = corpus::speaker_of(own);
     std::vector<const Utterances*> others;
     for (const auto& [speaker, utterances] : speakers_) {
         if (speaker != own_speaker || speakers_.size() == 1) {
@@ -82,7 +80,7 @@ std::unique_ptr<NoiseSource> NoiseLibrary::make_talkers(int sample_rate, std::ui
     const Talkers talkers = [&](std::uint64_t own_seed) {
         Utterances utterances = *others[taken++ % others.size()];
         if (std::erase(utterances, own); utterances.empty()) {
-            throw media::FileError(speech, "is the only speech in " + name_);
+            throw io::FileError(speech, "is the only speech in " + name_);
         }
         const auto next = [utterances, sample_rate](Random& choice) {
             return load_clip(utterances[choice.below(utterances.size())], sample_rate,

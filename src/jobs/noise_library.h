@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
-#include "media/file_error.h"
+#include "io/file_error.h"
 #include "noise/sources.h"
 
 namespace leeward::jobs {
 
 /// The start of a file's loudest channel, at an RMS of 1. Throws if it is silent.
-Clip load_clip(const media::Path& path, int sample_rate, std::size_t most_seconds);
+Clip load_clip(const Path& path, int sample_rate, std::size_t most_seconds);
 
 /// Makes the noise that a user names: `white`, `wind`, `babble:FOLDER`, `talker:FOLDER` or a file.
 /// It may be used from several threads.
@@ -22,20 +22,19 @@ public:
 
     /// One channel of it. Talkers are other people than the one in `speech`, where the folder has
     /// any.
-    std::unique_ptr<NoiseSource> make(int sample_rate, std::uint64_t seed,
-                                      const media::Path& speech);
+    std::unique_ptr<NoiseSource> make(int sample_rate, std::uint64_t seed, const Path& speech);
 
     /// The file that the noise comes from, if it is one.
-    const media::Path& file() const { return file_; }
+    const Path& file() const { return file_; }
 
 private:
-    using Utterances = std::vector<media::Path>;
+    using Utterances = std::vector<Path>;
 
     std::unique_ptr<NoiseSource> make_talkers(int sample_rate, std::uint64_t seed,
-                                              const media::Path& speech) const;
+                                              const Path& speech) const;
 
     std::string name_;
-    media::Path file_;
+    Path file_;
     std::map<std::string, Utterances> speakers_;
     std::mutex mutex_;
     std::map<int, Clip> file_by_rate_;

@@ -1,7 +1,7 @@
 #include "jobs/oracle.h"
 
+#include "corpus/text_files.h"
 #include "dsp/levels.h"
-#include "jobs/text_files.h"
 #include "media/audio_reader.h"
 #include "transcript/text.h"
 #include "wind/subtraction.h"
@@ -33,8 +33,8 @@ std::vector<Interval> read_oracle(const Path& oracle, const Path& name) {
     if (!name.empty() && !std::filesystem::exists(path)) {
         path.replace_extension(".txt");
     }
-    if (extension_of(path) == ".txt") {
-        return parse_table(path, parse_labels);
+    if (io::extension_of(path) == ".txt") {
+        return corpus::parse_table(path, parse_labels);
     }
     media::AudioReader reader(path, 16000);
     std::vector<float> powers;

@@ -3,9 +3,10 @@
 #include <mutex>
 #include <set>
 
-#include "jobs/text_files.h"
+#include "corpus/text_files.h"
+#include "io/whole_file.h"
+#include "jobs/some_of.h"
 #include "jobs/utterances.h"
-#include "media/whole_file.h"
 
 namespace leeward::jobs {
 namespace {
@@ -16,11 +17,11 @@ asr::Lexicon load_lexicon(const AlignJob& job, const asr::Model& model,
         return asr::Lexicon(text, model.hmm.phones, words);
     };
     return job.lexicon.empty()
-               ? media::naming_failures(job.model, [&] { return parse(model.lexicon); })
-               : parse_table(job.lexicon, parse);
+               ? io::naming_failures(job.model, [&] { return parse(model.lexicon); })
+               : corpus::parse_table(job.lexicon, parse);
 }
 
-std::vector<std::string> words_and_phones_in(const Corpus& corpus) {
+std::vector<std::string> words_and_phones_in(const corpus::Corpus& corpus) {
     std::set<std::string> all;
     for (const Transcript* transcript : {&corpus.words, &corpus.phones}) {
         for (const auto& [id, words] : *transcript) {
@@ -31,22 +32,22 @@ std::vector<std::string> words_and_phones_in(const Corpus& corpus) {
 }
 
 asr::Model load_model(const Path& path) {
-    return media::naming_failures(
-        path, [&] { return asr::parse_model(media::read_whole(path, asr::kLargestModelBytes)); });
+    return io::naming_failures(
+        path, [&] { return asr::parse_model(io::read_whole(path, asr::kLargestModelBytes)); });
 }
 
-void refuse_inputs(const AlignJob& job, const Corpus& corpus) {
-    for (const Path& input : {job.model, job.lexicon, job.input / "text"}) {
-        media::refuse_same_file(input, job.output);
+io::OutputPlan plan_for(const AlignJob& job, const corpus::Corpus& corpus,
+                        const Path& language_model = {}) {
+    io::OutputPlan plan({job.model, job.lexicon, job.input / "text", language_model}, job.replace);
+    for (const corpus::Recording& recording : corpus.recordings) {
+        plan.add_input(recording.path);
     }
-    for (const Recording& recording : corpus.recordings) {
-        media::refuse_same_file(recording.path, job.output);
-    }
+    return plan;
 }
 
-Transcription hear_all(const Corpus& corpus, LongAudio long_audio,
+Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
                        const std::function<Words(const Piece&)>& hear,
-                       const media::Observer& observer) {
+                       const io::Observer& observer) {
     Transcript transcript;
     std::mutex mutex;
     const Tally tally = for_each_utterance(
@@ -67,8 +68,8 @@ Transcription hear_all(const Corpus& corpus, LongAudio long_audio,
     return {std::move(transcript), tally};
 }
 
-Tally written(media::PendingFile& output, const Transcription& result) {
-    write_transcript(output, result.transcript);
+Tally written(io::PendingFile& output, const Transcription& result) {
+    corpus::write_transcript(output, result.transcript);
     return result.tally;
 }
 
@@ -76,28 +77,29 @@ Tally written(media::PendingFile& output, const Transcription& result) {
 
 std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model) {
     const Path& source = job.language_model.empty() ? job.model : job.language_model;
-    return media::naming_failures(source, [&] {
+    return io::naming_failures(source, [&] {
         if (job.phones) {
             return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search);
         }
-        asr::NGram language(job.language_model.empty() ? model.word_bigram : read_text(source));
+        asr::NGram language(job.language_model.empty() ? model.word_bigram
+                                                       : corpus::read_text(source));
         const asr::Lexicon lexicon = load_lexicon(job, model, language.words());
         return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search, lexicon,
                                                  std::move(language));
     });
 }
 
-Corpus read_recordings(const Path& input, media::Part part) {
-    Corpus corpus = read_corpus(input, Use::kTesting);
+corpus::Corpus read_recordings(const Path& input, io::Part part) {
+    corpus::Corpus corpus = corpus::read_corpus(input, corpus::Use::kTesting);
     if (corpus.recordings.empty()) {
-        throw media::FileError(input, "holds no audio or video");
+        throw io::FileError(input, "holds no audio or video");
     }
     part.keep_in(corpus.recordings);
     return corpus;
 }
 
-Transcription transcribe(const asr::Recogniser& recogniser, const Corpus& corpus,
-                         const media::Observer& observer) {
+Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus& corpus,
+                         const io::Observer& observer) {
     if (!recogniser.unknown_words().empty()) {
         observer.warn("these words are not in the lexicon, and cannot be recognised: " +
                       some_of(recogniser.unknown_words()));
@@ -106,19 +108,16 @@ Transcription transcribe(const asr::Recogniser& recogniser, const Corpus& corpus
     return hear_all(corpus, LongAudio::kCutAtPauses, hear, observer);
 }
 
-Tally recognize(const RecognizeJob& job, const media::Observer& observer) {
-    const Corpus corpus = read_recordings(job.input, job.part);
-    refuse_inputs(job, corpus);
-    media::refuse_same_file(job.language_model, job.output);
-    media::PendingFile output(job.output, job.replace);
+Tally recognize(const RecognizeJob& job, const io::Observer& observer) {
+    const corpus::Corpus corpus = read_recordings(job.input, job.part);
+    io::PendingFile output(plan_for(job, corpus, job.language_model), job.output);
     const asr::Model model = load_model(job.model);
     return written(output, transcribe(*make_recogniser(job, model), corpus, observer));
 }
 
-Tally align(const AlignJob& job, const media::Observer& observer) {
-    Corpus corpus = read_recordings(job.input, {});
-    refuse_inputs(job, corpus);
-    media::PendingFile output(job.output, job.replace);
+Tally align(const AlignJob& job, const io::Observer& observer) {
+    corpus::Corpus corpus = read_recordings(job.input, {});
+    io::PendingFile output(plan_for(job, corpus), job.output);
     const asr::Model model = load_model(job.model);
     const asr::Lexicon lexicon = load_lexicon(job, model, words_and_phones_in(corpus));
     // A model of TIMIT's phones knows them as its words.

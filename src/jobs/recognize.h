@@ -1,8 +1,9 @@
 #pragma once
 
 #include "asr/recogniser.h"
-#include "jobs/batch.h"
-#include "jobs/corpus.h"
+#include "corpus/corpus.h"
+#include "io/part.h"
+#include "jobs/items.h"
 
 namespace leeward::jobs {
 
@@ -19,7 +20,7 @@ struct AlignJob {
 struct RecognizeJob : AlignJob {
     Path language_model;  ///< Empty for the bigram of the training text.
     asr::SearchOptions search;
-    media::Part part;
+    io::Part part;
 };
 
 struct Transcription {
@@ -29,12 +30,12 @@ struct Transcription {
 
 // The steps of `recognize`, for callers that keep a model.
 std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model);
-Corpus read_recordings(const Path& input, media::Part part);
-Transcription transcribe(const asr::Recogniser& recogniser, const Corpus& corpus,
-                         const media::Observer& observer);
+corpus::Corpus read_recordings(const Path& input, io::Part part);
+Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus& corpus,
+                         const io::Observer& observer);
 
 // In a corpus, the utterances that fail are left out and the rest are written.
-Tally recognize(const RecognizeJob& job, const media::Observer& observer);
-Tally align(const AlignJob& job, const media::Observer& observer);
+Tally recognize(const RecognizeJob& job, const io::Observer& observer);
+Tally align(const AlignJob& job, const io::Observer& observer);
 
 }  // namespace leeward::jobs

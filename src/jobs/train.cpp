@@ -5,11 +5,12 @@
 #include <numeric>
 #include <set>
 
+#include "corpus/text_files.h"
+#include "io/scratch_file.h"
+#include "io/whole_file.h"
 #include "jobs/noise_library.h"
-#include "jobs/text_files.h"
+#include "jobs/some_of.h"
 #include "jobs/utterances.h"
-#include "media/scratch_file.h"
-#include "media/whole_file.h"
 #include "transcript/text.h"
 
 namespace leeward::jobs {
@@ -17,7 +18,7 @@ namespace {
 
 constexpr double kReadingShare = 0.2;
 
-asr::MaskChoice parse_mask(const std::string& name, const Path& output) {
+asr::MaskChoice parse_mask(const std::string& name, io::OutputPlan& plan) {
     if (name == "none") {
         return {name};
     }
@@ -32,9 +33,9 @@ asr::MaskChoice parse_mask(const std::string& name, const Path& output) {
     asr::MaskChoice choice{name, kind == "white" ? asr::MaskKind::kWhite : asr::MaskKind::kBabble,
                            static_cast<float>(*snr_db)};
     if (kind != "white" && kind != "babble") {
-        media::refuse_same_file(kind, output);
+        plan.add_input(kind);
         choice.kind = asr::MaskKind::kRecorded;
-        choice.recorded = media::naming_failures(kind, [&] {
+        choice.recorded = io::naming_failures(kind, [&] {
             return asr::make_mask(*load_clip(kind, asr::kSampleRate, asr::kMaskSeconds),
                                   choice.snr_db);
         });
@@ -42,7 +43,7 @@ asr::MaskChoice parse_mask(const std::string& name, const Path& output) {
     return choice;
 }
 
-asr::TrainingOptions options_for(const TrainJob& job) {
+asr::TrainingOptions options_for(const TrainJob& job, io::OutputPlan& plan) {
     if (job.masks.size() > asr::kMostMembers ||
         std::set(job.masks.begin(), job.masks.end()).size() < job.masks.size()) {
         throw std::invalid_argument(
@@ -53,7 +54,7 @@ asr::TrainingOptions options_for(const TrainJob& job) {
     }
     asr::TrainingOptions options = job.options;
     for (const std::string& name : job.masks) {
-        options.masks.push_back(parse_mask(name, job.output));
+        options.masks.push_back(parse_mask(name, plan));
     }
     return options;
 }
@@ -69,7 +70,7 @@ std::string lexicon_of_phones(const Transcript& phones) {
 }
 
 void list_unknown_words(const TrainJob& job, const Transcript& transcript,
-                        const asr::Lexicon& lexicon, const media::Observer& observer) {
+                        const asr::Lexicon& lexicon, const io::Observer& observer) {
     std::map<std::string, std::size_t> counts;
     std::size_t total = 0;
     std::size_t unknown = 0;
@@ -87,8 +88,8 @@ void list_unknown_words(const TrainJob& job, const Transcript& transcript,
     std::ranges::stable_sort(words, std::greater(),
                              [&](const std::string& word) { return counts[word]; });
     if (2 * unknown > total) {
-        throw media::FileError(job.lexicon,
-                               "lacks most of the corpus's words, such as " + some_of(words));
+        throw io::FileError(job.lexicon,
+                            "lacks most of the corpus's words, such as " + some_of(words));
     }
     if (!words.empty()) {
         observer.warn(fmt::format("{}: lacks {} words, which are aligned as garbage: {}",
@@ -98,26 +99,26 @@ void list_unknown_words(const TrainJob& job, const Transcript& transcript,
 
 }  // namespace
 
-Tally train(const TrainJob& job, const media::Observer& observer) {
-    const asr::TrainingOptions options = options_for(job);
-    media::refuse_same_file(job.lexicon, job.output);
-    media::PendingFile output(job.output, job.replace);
-    Corpus corpus = read_corpus(job.corpus, Use::kTraining);
+Tally train(const TrainJob& job, const io::Observer& observer) {
+    io::OutputPlan plan({job.lexicon, job.corpus / "text"}, job.replace);
+    const asr::TrainingOptions options = options_for(job, plan);
+    corpus::Corpus corpus = corpus::read_corpus(job.corpus, corpus::Use::kTraining);
+    for (const corpus::Recording& recording : corpus.recordings) {
+        plan.add_input(recording.path);
+    }
+    io::PendingFile output(plan, job.output);
     if (job.lexicon.empty() && corpus.phones.empty()) {
         throw std::invalid_argument("give --lexicon; only TIMIT trains without one");
     }
     const Transcript& transcript = job.lexicon.empty() ? corpus.phones : corpus.words;
     keep_transcribed(job.corpus, corpus.recordings, transcript, observer);
-    std::ranges::for_each(corpus.recordings, [&](const Recording& recording) {
-        media::refuse_same_file(recording.path, job.output);
-    });
     std::string lexicon_text =
-        job.lexicon.empty() ? lexicon_of_phones(transcript) : read_table(job.lexicon);
+        job.lexicon.empty() ? lexicon_of_phones(transcript) : corpus::read_table(job.lexicon);
     const asr::Lexicon lexicon =
-        media::naming_failures(job.lexicon, [&] { return asr::Lexicon(lexicon_text); });
+        io::naming_failures(job.lexicon, [&] { return asr::Lexicon(lexicon_text); });
     list_unknown_words(job, transcript, lexicon, observer);
 
-    media::ScratchFile storage(output.is_file() ? job.output : "model");
+    io::ScratchFile storage(output.is_file() ? job.output : "model");
     asr::TrainingSet set(storage);
     const Tally tally = for_each_utterance(
         corpus.recordings, LongAudio::kRefuse,
@@ -127,13 +128,12 @@ Tally train(const TrainJob& job, const media::Observer& observer) {
                                   [&](const Word& word) { words += word.text + ' '; });
             set.add({piece.segment->id, piece.segment->speaker, words}, piece.samples);
         },
-        {[&](double share) { observer.progress(kReadingShare * share); }, observer.warn});
+        observer.step(0, kReadingShare));
     corpus = {};
 
-    const asr::Model model = media::naming_failures(job.corpus, [&] {
-        return asr::train(set, lexicon, std::move(lexicon_text), options, [&](double share) {
-            observer.progress(std::lerp(kReadingShare, 1, share));
-        });
+    const asr::Model model = io::naming_failures(job.corpus, [&] {
+        return asr::train(set, lexicon, std::move(lexicon_text), options,
+                          observer.step(kReadingShare, 1).progress);
     });
     std::vector<std::string> unaligned;
     for (const asr::TrainingSet::Utterance& utterance : set.utterances()) {
@@ -145,7 +145,7 @@ Tally train(const TrainJob& job, const media::Observer& observer) {
         observer.warn(fmt::format("{}: left out, since the audio does not fit the text: {}",
                                   job.corpus.string(), some_of(unaligned)));
     }
-    media::write_whole(output, asr::serialise(model));
+    io::write_whole(output, asr::serialise(model));
     return tally;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "asr/trainer.h"
-#include "jobs/batch.h"
+#include "jobs/items.h"
 
 namespace leeward::jobs {
 
@@ -15,6 +15,6 @@ struct TrainJob {
 };
 
 /// The model is written even if some recordings fail.
-Tally train(const TrainJob& job, const media::Observer& observer);
+Tally train(const TrainJob& job, const io::Observer& observer);
 
 }  // namespace leeward::jobs

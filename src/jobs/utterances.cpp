@@ -1,152 +1,159 @@
 #include "jobs/utterances.h"
 
 #include <fmt/core.h>
-#include <tbb/parallel_for_each.h>
 #include <tbb/task_arena.h>
 
 #include <cmath>
-#include <mutex>
 #include <set>
 
 #include "asr/pieces.h"
-#include "jobs/mono_reader.h"
-#include "jobs/text_files.h"
+#include "corpus/mono_reader.h"
+#include "jobs/some_of.h"
 
 namespace leeward::jobs {
 namespace {
 
-using media::FileError;
+using io::FileError;
 
 std::size_t samples_in(double seconds) {
     return static_cast<std::size_t>(std::llround(std::min(seconds, 1e9) * asr::kSampleRate));
 }
 
-class Run {
+/// Reads one recording's utterances, and hands out their pieces a few at a time.
+class RecordingRun {
 public:
-    Run(const std::vector<Recording>& recordings, LongAudio long_audio,
-        const std::function<void(const Piece&)>& work, const media::Observer& observer)
-        : long_audio_(long_audio), work_(work), observer_(observer) {
-        std::ranges::for_each(
-            recordings, [&](const Recording& recording) { total_ += recording.segments.size(); });
-    }
+    RecordingRun(const corpus::Recording& recording, LongAudio long_audio, OnFailure on_failure,
+                 const std::function<void(const Piece&)>& work)
+        : recording_(recording), long_audio_(long_audio), on_failure_(on_failure), work_(work) {}
 
-    void run(const Recording& recording) {
-        std::size_t read = 0;
-        std::vector<Piece> waiting;
+    void run(const io::Observer& observer) {
+        const std::vector<corpus::Segment>& segments = recording_.segments;
         try {
-            std::optional<MonoReader> reader(recording);
-            for (; read < recording.segments.size(); ++read) {
+            std::optional<corpus::MonoReader> reader(recording_);
+            for (; read_ < segments.size(); ++read_) {
                 // Cutting moves through a segment, and the next may overlap it.
-                if (read > 0 && cut(recording.segments[read - 1]) &&
-                    recording.segments[read].span.start < recording.segments[read - 1].span.end) {
-                    reader.emplace(recording);
+                if (read_ > 0 && is_cut(segments[read_ - 1]) &&
+                    segments[read_].span.start < segments[read_ - 1].span.end) {
+                    reader.emplace(recording_);
                 }
-                read_segment(*reader, recording, recording.segments[read], waiting);
+                read_segment(*reader, segments[read_], observer);
             }
-        } catch (const FileError& error) {
-            fail(error, std::span(recording.segments).subspan(read));
+        } catch (const FileError&) {
+            work_through(observer);  // what came before the damage is still of use
+            throw;
         }
-        work_through(recording, waiting);
-        report(recording.segments.size());
+        work_through(observer);
     }
 
-    Tally tally() const { return {.done = total_ - failed_.size(), .failed = failed_.size()}; }
+    std::size_t utterances_done() const {
+        const corpus::Segment* unread = recording_.segments.data() + read_;
+        return read_ - static_cast<std::size_t>(
+                           std::distance(failed_.begin(), failed_.lower_bound(unread)));
+    }
 
 private:
-    bool cut(const Segment& segment) const {
+    bool is_cut(const corpus::Segment& segment) const {
         return long_audio_ == LongAudio::kCutAtPauses &&
                samples_in(segment.span.end - segment.span.start) > asr::kLongestPiece;
     }
 
-    void read_segment(MonoReader& reader, const Recording& recording, const Segment& segment,
-                      std::vector<Piece>& waiting) {
+    void read_segment(corpus::MonoReader& reader, const corpus::Segment& segment,
+                      const io::Observer& observer) {
         const std::size_t longest = long_audio_ == LongAudio::kRefuse
                                         ? samples_in(60 * kLongestUtteranceMinutes)
                                         : asr::kLongestPiece;
+        const std::size_t most_waiting =
+            6 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
         const std::size_t start = samples_in(segment.span.start);
         const std::size_t length = samples_in(segment.span.end) - start;
-        for (std::size_t done = 0, more = 1; more > 0;) {
-            std::span<const float> samples =
-                reader.read(start + done, std::min(length - done, longest + 1));
+        std::size_t done = 0;
+        bool too_long = false;
+        do {
+            // One sample past the longest piece shows whether another piece follows.
+            const std::size_t wanted = std::min(length - done, longest + 1);
+            std::span<const float> samples = reader.read(start + done, wanted);
             if (samples.empty() && start > 0 && length > 0) {
-                throw FileError(recording.path, fmt::format("ends before {} starts", segment.id));
+                throw FileError(recording_.path, fmt::format("ends before {} starts", segment.id));
             }
-            if (more = samples.size() > longest ? 1 : 0; more > 0) {
-                if (long_audio_ == LongAudio::kRefuse) {
-                    throw FileError(recording.path,
-                                    fmt::format("{} is longer than the limit of {} minutes; cut "
-                                                "it, or give a Kaldi segments file",
-                                                segment.id, kLongestUtteranceMinutes));
-                }
+            too_long = samples.size() > longest;
+            if (too_long && long_audio_ == LongAudio::kRefuse) {
+                throw FileError(recording_.path,
+                                fmt::format("{} is longer than the limit of {} minutes; cut "
+                                            "it, or give a Kaldi segments file",
+                                            segment.id, kLongestUtteranceMinutes));
+            }
+            if (too_long) {
                 samples = samples.first(asr::first_piece_length(samples));
             }
-            waiting.push_back({&segment,
-                               static_cast<double>(done) / asr::kSampleRate,
-                               {samples.begin(), samples.end()}});
+            const double start_seconds = static_cast<double>(done) / asr::kSampleRate;
+            waiting_.push_back({&segment, start_seconds, {samples.begin(), samples.end()}});
             done += samples.size();
-            if (waiting.size() >=
-                6 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency())) {
-                work_through(recording, waiting);
+            if (waiting_.size() >= most_waiting) {
+                work_through(observer);
+            }
+        } while (too_long);
+    }
+
+    void work_through(const io::Observer& observer) {
+        const std::vector<Piece> pieces = std::exchange(waiting_, {});
+        std::vector<Path> names;
+        names.reserve(pieces.size());
+        for (const Piece& piece : pieces) {
+            names.emplace_back(io::about(recording_.path, piece.segment->id));
+        }
+        const std::vector<std::string> failures = for_each_item(
+            names, on_failure_,
+            [&](std::size_t i, const io::Observer& /*observer*/) { work_(pieces[i]); },
+            observer.step(0, 0));
+        for (std::size_t i = 0; i < pieces.size(); ++i) {
+            if (!failures[i].empty()) {
+                failed_.insert(pieces[i].segment);
             }
         }
     }
 
-    void work_through(const Recording& recording, std::vector<Piece>& waiting) {
-        tbb::parallel_for_each(waiting, [&](const Piece& piece) {
-            try {
-                tbb::this_task_arena::isolate([&] { work_(piece); });
-            } catch (const std::system_error&) {
-                throw;
-            } catch (const std::runtime_error& error) {
-                fail({recording.path, piece.segment->id + ": " + error.what()}, {piece.segment, 1});
-            }
-            report(0);
-        });
-        waiting.clear();
-    }
-
-    void fail(const FileError& error, std::span<const Segment> segments) {
-        if (total_ == 1) {
-            throw error;
-        }
-        const std::scoped_lock lock(mutex_);
-        observer_.warn(error.what());
-        std::ranges::for_each(segments, [&](const Segment& segment) { failed_.insert(&segment); });
-    }
-
-    void report(std::size_t newly_finished) {
-        const std::scoped_lock lock(mutex_);
-        finished_ += newly_finished;
-        observer_.progress(static_cast<double>(finished_) / static_cast<double>(total_));
-    }
-
+    const corpus::Recording& recording_;
     LongAudio long_audio_;
+    OnFailure on_failure_;
     const std::function<void(const Piece&)>& work_;
-    const media::Observer& observer_;
-    std::size_t total_ = 0;
-    std::mutex mutex_;
-    std::size_t finished_ = 0;
-    std::set<const Segment*> failed_;
+    std::size_t read_ = 0;  ///< Segments.
+    std::vector<Piece> waiting_;
+    std::set<const corpus::Segment*> failed_;
 };
 
 }  // namespace
 
-Tally for_each_utterance(const std::vector<Recording>& recordings, LongAudio long_audio,
+Tally for_each_utterance(const std::vector<corpus::Recording>& recordings, LongAudio long_audio,
                          const std::function<void(const Piece&)>& work,
-                         const media::Observer& observer) {
-    Run run(recordings, long_audio, work, observer);
-    tbb::parallel_for_each(recordings, [&](const Recording& recording) {
-        tbb::this_task_arena::isolate([&] { run.run(recording); });
-    });
-    return run.tally();
+                         const io::Observer& observer) {
+    std::size_t total = 0;
+    std::vector<Path> files;
+    for (const corpus::Recording& recording : recordings) {
+        total += recording.segments.size();
+        files.push_back(recording.path);
+    }
+    const OnFailure on_failure = total == 1 ? OnFailure::kThrow : OnFailure::kWarn;
+    std::vector<RecordingRun> runs;
+    runs.reserve(recordings.size());
+    for (const corpus::Recording& recording : recordings) {
+        runs.emplace_back(recording, long_audio, on_failure, work);
+    }
+    for_each_item(
+        files, on_failure, [&](std::size_t i, const io::Observer& shared) { runs[i].run(shared); },
+        observer);
+    std::size_t done = 0;
+    for (const RecordingRun& run : runs) {
+        done += run.utterances_done();
+    }
+    return {.done = done, .failed = total - done};
 }
 
-void keep_transcribed(const Path& corpus, std::vector<Recording>& recordings,
-                      const Transcript& text, const media::Observer& observer) {
+void keep_transcribed(const Path& corpus, std::vector<corpus::Recording>& recordings,
+                      const Transcript& text, const io::Observer& observer) {
     std::vector<std::string> untranscribed;
     std::set<std::string> heard;
-    for (Recording& recording : recordings) {
-        std::erase_if(recording.segments, [&](const Segment& segment) {
+    for (corpus::Recording& recording : recordings) {
+        std::erase_if(recording.segments, [&](const corpus::Segment& segment) {
             if (heard.insert(segment.id); !text.contains(segment.id)) {
                 untranscribed.push_back(segment.id);
             }
@@ -154,7 +161,7 @@ void keep_transcribed(const Path& corpus, std::vector<Recording>& recordings,
         });
     }
     std::erase_if(recordings,
-                  [](const Recording& recording) { return recording.segments.empty(); });
+                  [](const corpus::Recording& recording) { return recording.segments.empty(); });
     if (recordings.empty()) {
         throw FileError(corpus, std::filesystem::exists(corpus)
                                     ? "is not a folder of recordings with their text"

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "jobs/batch.h"
-#include "jobs/corpus.h"
+#include "corpus/corpus.h"
+#include "jobs/items.h"
 
 namespace leeward::jobs {
 
@@ -12,7 +12,7 @@ constexpr double kLongestUtteranceMinutes = 30;
 
 /// Mono audio at the recogniser's rate.
 struct Piece {
-    const Segment* segment;
+    const corpus::Segment* segment;
     double start_seconds;  ///< Within the segment.
     std::vector<float> samples;
 };
@@ -20,14 +20,13 @@ struct Piece {
 enum class LongAudio { kRefuse, kCutAtPauses };
 
 /// Calls `work` on every utterance, or piece of one, from all threads and in no set order.
-/// With several utterances, a failure to read one, or a std::runtime_error from `work`, goes to
-/// `observer.warn` and the rest go on. A std::system_error stops them all.
-Tally for_each_utterance(const std::vector<Recording>& recordings, LongAudio long_audio,
+/// With several utterances, one that fails goes to `observer.warn` and the rest go on.
+Tally for_each_utterance(const std::vector<corpus::Recording>& recordings, LongAudio long_audio,
                          const std::function<void(const Piece&)>& work,
-                         const media::Observer& observer);
+                         const io::Observer& observer);
 
 /// Drops the segments that have no text, and says so. Throws if none is left.
-void keep_transcribed(const Path& corpus, std::vector<Recording>& recordings,
-                      const Transcript& text, const media::Observer& observer);
+void keep_transcribed(const Path& corpus, std::vector<corpus::Recording>& recordings,
+                      const Transcript& text, const io::Observer& observer);
 
 }  // namespace leeward::jobs

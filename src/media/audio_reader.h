@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "dsp/audio_processor.h"
-#include "media/file_error.h"
+#include "io/file_error.h"
 
 namespace leeward::media {
 

@@ -40,7 +40,7 @@ int check(int status, const Path& path, std::string_view what) {
 Owned<AVIOContext> open_io(const Path& path, int flags, const Path& name_in_errors) {
     static std::once_flag once;
     std::call_once(once, av_log_set_callback, log_errors);
-    const std::string url = is_standard_stream(path) ? "pipe:" : "file:" + path.string();
+    const std::string url = io::is_standard_stream(path) ? "pipe:" : "file:" + path.string();
     AVIOContext* io = nullptr;
     check(avio_open(&io, url.c_str(), flags), name_in_errors, "cannot be opened");
     return own(io);

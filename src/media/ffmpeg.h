@@ -17,9 +17,11 @@ extern "C" {
 #include <string>
 #include <string_view>
 
-#include "media/file_error.h"
+#include "io/file_error.h"
 
 namespace leeward::media {
+
+using io::FileError;
 
 struct Free {
     void operator()(AVPacket* packet) const { av_packet_free(&packet); }

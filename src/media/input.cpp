@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "media/folder.h"
+#include "media/no_audio.h"
 
 namespace leeward::media {
 namespace {
@@ -18,7 +18,7 @@ void set_wave_packet_bytes(AVFormatContext& format, int bytes) {
 
 Input::Input(Path path)
     : path_(std::move(path)),
-      is_file_(is_sized_file(path_)),
+      is_file_(io::is_sized_file(path_)),
       io_(open_io(path_, AVIO_FLAG_READ, path_)),
       size_(is_file_ ? avio_size(io_.get()) : 0),
       wave_(check_container(*io_, size_, path_)) {
@@ -54,7 +54,7 @@ Input::Input(Path path)
         }
     }
     if (audio_.empty()) {
-        throw FileError(path_, "has no audio track");
+        throw NoAudio(path_);
     }
 }
 

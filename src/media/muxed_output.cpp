@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "media/embedding.h"
+#include "media/base64.h"
 #include "media/format_choice.h"
 #include "media/output.h"
 
@@ -55,7 +55,7 @@ std::string as_picture_tag(const AVStream& cover) {
 
 class MuxedOutput final : public Output {
 public:
-    MuxedOutput(const Input& input, const PendingFile& file, Content content, Warn warn)
+    MuxedOutput(const Input& input, const io::PendingFile& file, Content content, Warn warn)
         : input_(input),
           file_(file),
           content_(content),
@@ -250,7 +250,7 @@ private:
     }
 
     const Input& input_;
-    const PendingFile& file_;
+    const io::PendingFile& file_;
     Content content_;
     Warn warn_;
     const AVOutputFormat& container_;
@@ -262,7 +262,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Output> make_muxed_output(const Input& input, const PendingFile& file,
+std::unique_ptr<Output> make_muxed_output(const Input& input, const io::PendingFile& file,
                                           Content content, Warn warn) {
     return std::make_unique<MuxedOutput>(input, file, content, std::move(warn));
 }

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "io/pending_file.h"
 #include "media/encoder.h"
-#include "media/pending_file.h"
 
 namespace leeward::media {
 
@@ -35,12 +35,12 @@ enum class Content {
 };
 
 /// Has the container that the file's extension names, or the input's.
-std::unique_ptr<Output> make_muxed_output(const Input& input, const PendingFile& file,
+std::unique_ptr<Output> make_muxed_output(const Input& input, const io::PendingFile& file,
                                           Content content, Warn warn);
 
 /// A byte-for-byte copy of an uncompressed audio file, with only the samples changed. So every
 /// chunk survives, including those that FFmpeg cannot write. Null if the input is not such a file,
 /// or if another format is asked for.
-std::unique_ptr<Output> make_spliced_output(const Input& input, const PendingFile& file);
+std::unique_ptr<Output> make_spliced_output(const Input& input, const io::PendingFile& file);
 
 }  // namespace leeward::media

@@ -128,7 +128,7 @@ double due_seconds(const AVPacket& packet) {
                : static_cast<double>(packet.dts) * av_q2d(packet.time_base);
 }
 
-void merge(std::deque<Pass>& passes, Output& output, const Observer& observer) {
+void merge(std::deque<Pass>& passes, Output& output, const io::Observer& observer) {
     for (;;) {
         Pass* next = nullptr;
         for (Pass& pass : passes) {
@@ -147,22 +147,19 @@ void merge(std::deque<Pass>& passes, Output& output, const Observer& observer) {
     }
 }
 
-void rewrite(const RewritePaths& paths, const MakeProcessor& make_processor,
-             const Observer& observer) {
-    refuse_same_file(paths.input, paths.output);
+}  // namespace
+
+Written rewrite_audio(const RewriteFiles& files, const MakeProcessor& make_processor,
+                      const io::Observer& observer) {
     std::deque<Input> inputs;
-    Input& input = inputs.emplace_back(paths.input);
-    PendingFile file(paths.output, paths.replace);
-    std::unique_ptr<Output> output = make_spliced_output(input, file);
+    Input& input = inputs.emplace_back(files.input);
+    std::unique_ptr<Output> output = make_spliced_output(input, files.output);
     if (!output) {
-        output = make_muxed_output(input, file, Content::kEverything, observer.warn);
+        output = make_muxed_output(input, files.output, Content::kEverything, observer.warn);
     }
-    std::optional<PendingFile> removed_file;
     std::unique_ptr<Output> removed;
-    if (!paths.removed.empty()) {
-        refuse_same_file(paths.input, paths.removed);
-        removed = make_muxed_output(input, removed_file.emplace(paths.removed, paths.replace),
-                                    Content::kResidue, observer.warn);
+    if (files.removed != nullptr) {
+        removed = make_muxed_output(input, *files.removed, Content::kResidue, observer.warn);
     }
 
     std::deque<Pass> passes;
@@ -175,7 +172,7 @@ void rewrite(const RewritePaths& paths, const MakeProcessor& make_processor,
     for (const AVStream* stream : all) {
         if (is_audio(*stream)) {
             if (apart) {
-                passes.emplace_back(inputs.emplace_back(paths.input))
+                passes.emplace_back(inputs.emplace_back(files.input))
                     .input.keep_only(stream->index);
                 input.ignore(stream->index);
             }
@@ -198,18 +195,10 @@ void rewrite(const RewritePaths& paths, const MakeProcessor& make_processor,
     output->end();
     // The last chance to stop: Ctrl-C also ends a pipe, which looks like its end.
     observer.progress(1);
-    if (removed) {  // first, since a folder job takes the output as the sign that all is done
+    if (removed) {
         removed->end();
-        removed_file->commit();
     }
-    file.commit();
-}
-
-}  // namespace
-
-void rewrite_audio(const RewritePaths& paths, const MakeProcessor& make_processor,
-                   const Observer& observer) {
-    naming_failures(paths.input, [&] { rewrite(paths, make_processor, observer); });
+    return Written::kNewSound;
 }
 
 }  // namespace leeward::media

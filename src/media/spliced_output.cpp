@@ -10,7 +10,7 @@ namespace {
 
 class SplicedOutput final : public Output {
 public:
-    SplicedOutput(const Input& input, const PendingFile& file) : input_(input), file_(file) {}
+    SplicedOutput(const Input& input, const io::PendingFile& file) : input_(input), file_(file) {}
 
     Encoder& add_audio(const AVStream& stream, const Decoder& decoder) override {
         return encoder_.emplace(
@@ -53,7 +53,7 @@ private:
     }
 
     const Input& input_;
-    const PendingFile& file_;
+    const io::PendingFile& file_;
     std::optional<Encoder> encoder_;
     Owned<AVIOContext> original_;
     Owned<AVIOContext> io_;
@@ -62,7 +62,7 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Output> make_spliced_output(const Input& input, const PendingFile& file) {
+std::unique_ptr<Output> make_spliced_output(const Input& input, const io::PendingFile& file) {
     const AVCodecID codec = input.audio().front()->codecpar->codec_id;
     if (input.is_file() && keeps_format(input.path(), file.path()) && input.audio().size() == 1 &&
         is_one_of(*input.format().iformat, "wav,w64,aiff,caf,au,nistsphere") && is_pcm(codec) &&

@@ -5,7 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "dsp/levels.h"
-#include "media/embedding.h"
+#include "media/base64.h"
+#include "media/mp3_clip.h"
 #include "models/embedded.h"
 
 namespace leeward::report {

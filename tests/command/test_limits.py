@@ -34,7 +34,7 @@ def text(name, content):
 
 CASES = {
     "channels": (lambda: silence("x", 1, channels=65), "clean x", "1 to 64"),
-    "rate": (lambda: silence("x", 1, rate=384000), "clean x", "8000 to 192000 Hz"),
+    "rate": (lambda: silence("x", 1, rate=768000), "clean x", "8000 to 500000 Hz"),
     "dictionary": (lambda: zeros("x", 4000 * MIB), "clean c/a.wav --dictionary x", "32 MiB"),
     "model": (lambda: zeros("x", 2001 * MIB), "recognize x c", "2000 MiB"),
     "text": (lambda: zeros("x", 257 * MIB), "score x x", "256 MiB"),

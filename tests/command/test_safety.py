@@ -105,10 +105,10 @@ def test_a_folder_keeps_its_tree_goes_on_after_a_failure_and_resumes(windy):
 
     Path("card/broken.mp4").unlink()
     Path("card.clean/b.WAV").unlink()
-    Path("card.clean/day 1/a.flac").write_text("finished earlier")
+    finished = Path("card.clean/day 1/a.flac").stat().st_ino
     leeward("clean", "card")
     assert Path("card.clean/b.WAV").read_bytes() == Path("alone.wav").read_bytes()
-    assert Path("card.clean/day 1/a.flac").read_text() == "finished earlier"
+    assert Path("card.clean/day 1/a.flac").stat().st_ino == finished
 
 
 def test_an_output_folder_inside_the_input_is_not_cleaned_again(windy):

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "asr/recogniser.h"
-#include "jobs/corpus.h"
+#include "corpus/corpus.h"
 #include "models/embedded.h"
 #include "net/network.h"
 #include "tests/helpers.h"
@@ -169,9 +169,10 @@ void corpus(std::string_view bytes) {
             std::ofstream(path, std::ios::binary) << file.substr(1);
         }
     }
-    for (const jobs::Use use : {jobs::Use::kTraining, jobs::Use::kTesting}) {
-        for (const jobs::Recording& recording : jobs::read_corpus(folder.path, use).recordings) {
-            for (const jobs::Segment& segment : recording.segments) {
+    for (const corpus::Use use : {corpus::Use::kTraining, corpus::Use::kTesting}) {
+        for (const corpus::Recording& recording :
+             corpus::read_corpus(folder.path, use).recordings) {
+            for (const corpus::Segment& segment : recording.segments) {
                 insist(segment.span.start >= 0 && segment.span.end >= segment.span.start,
                        "a segment runs backwards");
             }

@@ -2,10 +2,10 @@
 
 #include <limits>
 
-#include "media/file_error.h"
+#include "io/file_error.h"
 #include "transcript/transcript.h"
 
-namespace leeward::jobs {
+namespace leeward::corpus {
 
 /// Where an utterance is in its recording.
 struct Segment {
@@ -15,7 +15,7 @@ struct Segment {
 };
 
 struct Recording {
-    media::Path path;
+    Path path;
     std::optional<std::size_t> channel;  ///< From 0. Without one, the channels are averaged.
     std::vector<Segment> segments;       ///< In order of their starts.
 };
@@ -30,9 +30,9 @@ struct Corpus {
 enum class Use { kTraining, kTesting };
 
 /// A folder in any of the layouts in docs/recognition.md, or one recording without text.
-Corpus read_corpus(const media::Path& path, Use use);
+Corpus read_corpus(const Path& path, Use use);
 
 /// LibriSpeech names its files SPEAKER-CHAPTER-NUMBER. Other corpora give each speaker a folder.
-std::string speaker_of(const media::Path& file);
+std::string speaker_of(const Path& file);
 
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

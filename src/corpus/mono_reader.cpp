@@ -1,13 +1,13 @@
-#include "jobs/mono_reader.h"
+#include "corpus/mono_reader.h"
 
 #include "asr/filterbank.h"
 
-namespace leeward::jobs {
+namespace leeward::corpus {
 
 MonoReader::MonoReader(const Recording& recording)
     : reader_(recording.path, asr::kSampleRate), channel_(recording.channel) {
     if (channel_ >= reader_.format().channels) {
-        throw media::FileError(recording.path, "lacks the channel that wav.scp asks for");
+        throw io::FileError(recording.path, "lacks the channel that wav.scp asks for");
     }
 }
 
@@ -32,4 +32,4 @@ bool MonoReader::read_more() {
     return audio.columns > 0;
 }
 
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

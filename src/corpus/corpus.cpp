@@ -1,29 +1,30 @@
-#include "jobs/corpus.h"
+#include "corpus/corpus.h"
 
 #include <algorithm>
 #include <set>
 
-#include "jobs/kaldi_layout.h"
-#include "jobs/text_files.h"
-#include "media/folder.h"
+#include "corpus/kaldi_layout.h"
+#include "corpus/text_files.h"
+#include "io/folder.h"
+#include "media/media_files.h"
 #include "transcript/formats.h"
 #include "transcript/text.h"
 #include "transcript/timit.h"
 
-namespace leeward::jobs {
+namespace leeward::corpus {
 namespace {
 
 namespace fs = std::filesystem;
-using media::FileError;
+using io::FileError;
 
 /// A folder's files, found by their path without its extension, and by that extension in any case.
 class Listing {
 public:
     explicit Listing(const Path& folder) {
-        for (const Path& name : media::list_files(folder)) {
+        for (const Path& name : io::list_files(folder)) {
             if (!name.filename().string().starts_with('.')) {
                 files.push_back(folder / name);
-                by_stem_[{Path(files.back()).replace_extension(), extension_of(name)}] =
+                by_stem_[{Path(files.back()).replace_extension(), io::extension_of(name)}] =
                     files.back();
             }
         }
@@ -61,7 +62,7 @@ Corpus read_timit(const Path& folder, const Listing& listing, Use use) {
     Corpus corpus;
     for (const Path& labels : listing.files) {
         // Everyone says the two SA sentences, which would flatter a model.
-        if (extension_of(labels) != ".phn" ||
+        if (io::extension_of(labels) != ".phn" ||
             text::comparable(labels.stem().string()).starts_with("sa") ||
             (has_both && !is_under(labels, wanted))) {
             continue;
@@ -136,9 +137,9 @@ Corpus read_files(const Path& folder, const Listing& listing) {
 }  // namespace
 
 Corpus read_corpus(const Path& path, Use use) {
-    if (!media::is_folder(path)) {
+    if (!io::is_folder(path)) {
         const std::string id =
-            media::is_standard_stream(path) ? "stdin" : text::as_id(path.stem().string());
+            io::is_standard_stream(path) ? "stdin" : text::as_id(path.stem().string());
         return {.recordings = {{path, {}, {{id}}}}};
     }
     if (fs::exists(path / "wav.scp")) {
@@ -146,7 +147,7 @@ Corpus read_corpus(const Path& path, Use use) {
                 fs::exists(path / "text") ? read_texts(path / "text") : Transcript()};
     }
     const Listing listing(path);
-    const bool is_timit = std::ranges::count(listing.files, ".phn", extension_of) > 0;
+    const bool is_timit = std::ranges::count(listing.files, ".phn", io::extension_of) > 0;
     return is_timit ? read_timit(path, listing, use) : read_files(path, listing);
 }
 
@@ -157,4 +158,4 @@ std::string speaker_of(const Path& file) {
     return is_librispeech ? stem.substr(0, stem.find('-')) : file.parent_path().string();
 }
 
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

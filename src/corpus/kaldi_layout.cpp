@@ -1,4 +1,4 @@
-#include "jobs/kaldi_layout.h"
+#include "corpus/kaldi_layout.h"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,10 @@
 #include <regex>
 #include <set>
 
-#include "jobs/text_files.h"
+#include "corpus/text_files.h"
 #include "transcript/text.h"
 
-namespace leeward::jobs {
+namespace leeward::corpus {
 namespace {
 
 namespace fs = std::filesystem;
@@ -114,4 +114,4 @@ std::vector<Recording> read_kaldi_recordings(const Path& folder) {
     return result;
 }
 
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

@@ -1,16 +1,11 @@
 #pragma once
 
-#include "media/pending_file.h"
+#include "io/pending_file.h"
 #include "transcript/transcript.h"
 
-namespace leeward::jobs {
-
-using media::Path;
+namespace leeward::corpus {
 
 constexpr std::size_t kLargestTextBytes = std::size_t{256} << 20U;
-
-/// In lower case.
-std::string extension_of(const Path& path);
 
 /// As text::decode gives it.
 std::string read_text(const Path& path);
@@ -21,7 +16,7 @@ std::string read_table(const Path& path);
 /// What `parse` makes of such a file. Its failures get the file's name.
 template <class Parse>
 auto parse_table(const Path& path, Parse parse) {
-    return media::naming_failures(path, [&] { return parse(read_table(path)); });
+    return io::naming_failures(path, [&] { return parse(read_table(path)); });
 }
 
 /// CTM, trn or Whisper's JSON by its extension; otherwise whichever of them or `ID WORDS` it holds.
@@ -29,9 +24,6 @@ auto parse_table(const Path& path, Parse parse) {
 Transcript read_transcript(const Path& path);
 
 /// trn for `.trn`, `ID WORDS` for `.txt`, and CTM otherwise.
-void write_transcript(media::PendingFile& file, const Transcript& transcript);
+void write_transcript(io::PendingFile& file, const Transcript& transcript);
 
-/// For a message: the first few, and how many more.
-std::string some_of(const std::vector<std::string>& names, std::size_t most = 10);
-
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "corpus/corpus.h"
 #include "dsp/audio_queue.h"
-#include "jobs/corpus.h"
 #include "media/audio_reader.h"
 
-namespace leeward::jobs {
+namespace leeward::corpus {
 
 /// A recording as one channel, at the recogniser's rate. It is read once, so starts must not go
 /// back.
@@ -26,4 +26,4 @@ private:
     std::size_t position_ = 0;
 };
 
-}  // namespace leeward::jobs
+}  // namespace leeward::corpus

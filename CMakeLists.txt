@@ -28,7 +28,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
+pkg_check_modules(KissFFT REQUIRED kissfft-float)
 
 include_directories(. src)
 add_compile_definitions(LEEWARD_VERSION="${PROJECT_VERSION}")
@@ -54,16 +54,45 @@ function(embed target name file)
   set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# Signal processing. It knows no file and no FFmpeg.
+# The engine and the network. It knows no thread, no file and no FFmpeg.
 add_library(leeward_core STATIC
   src/dsp/audio_processor.cpp
+  src/dsp/fft.cpp
   src/dsp/full_scale.cpp
   src/dsp/kernels.cpp
   src/dsp/neural_kernels.cpp
   src/dsp/stft.cpp
-  src/net/features.cpp
-  src/net/network.cpp
-  src/net/weights.cpp
+  src/net/encoder.cpp
+  src/net/head.cpp
+  src/net/model.cpp
+  src/net/tensors.cpp
+  src/net/trunk.cpp
+  src/wind/detection.cpp
+  src/wind/directions.cpp
+  src/wind/engine.cpp
+  src/wind/finisher.cpp
+  src/wind/gate.cpp
+  src/wind/live_stream.cpp
+  src/wind/marks.cpp
+  src/wind/methods/network.cpp)
+# Highway includes these again for each instruction set. Even a build for checking needs them fast.
+set_source_files_properties(src/dsp/fft.cpp src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1$<SEMICOLON>-fno-sanitize=null,alignment,object-size,pointer-overflow>)
+# Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
+set_property(SOURCE src/dsp/neural_kernels.cpp APPEND PROPERTY
+  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
+embed(leeward_core net_weights models/net.weights)
+# The kernels keep vectors in arrays, which Arm's and RISC-V's sizeless vectors do not allow.
+target_compile_definitions(leeward_core
+  PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
+target_link_libraries(leeward_core
+  PUBLIC fmt::fmt PRIVATE PkgConfig::Highway nlohmann_json::nlohmann_json)
+# Only its C++ header is used.
+target_include_directories(leeward_core SYSTEM PRIVATE ${KissFFT_INCLUDE_DIRS})
+
+# Whole recordings on all threads, the papers' methods, and noise. It knows no file either.
+add_library(leeward_offline STATIC
   src/nnsc/dictionary.cpp
   src/nnsc/learner.cpp
   src/nnsc/separation.cpp
@@ -71,36 +100,18 @@ add_library(leeward_core STATIC
   src/noise/mixer.cpp
   src/noise/sources.cpp
   src/noise/wind_synthesiser.cpp
+  src/offline/cleaner.cpp
+  src/offline/in_memory.cpp
   src/quality/comparison.cpp
-  src/wind/block_cleaner.cpp
-  src/wind/causal_cleaner.cpp
-  src/wind/cleaner.cpp
-  src/wind/detection.cpp
-  src/wind/live_channel.cpp
-  src/wind/live_stream.cpp
-  src/wind/methods.cpp
-  src/wind/network_method.cpp
-  src/wind/sparse_coding.cpp
-  src/wind/subtraction.cpp
-  src/wind/wiener.cpp)
-# Highway includes these again for each instruction set. Even a build for checking needs them fast.
-set_source_files_properties(src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1$<SEMICOLON>-fno-sanitize=null,alignment,object-size,pointer-overflow>)
-# Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
-set_property(SOURCE src/dsp/neural_kernels.cpp APPEND PROPERTY
-  COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)
-embed(leeward_core net_weights models/net.weights)
-embed(leeward_core wind_dictionary models/wind.dictionary)
-# The kernels keep vectors in arrays, which Arm's and RISC-V's sizeless vectors do not allow.
-target_compile_definitions(leeward_core
-  PUBLIC "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
-target_link_libraries(leeward_core
-  PUBLIC TBB::tbb fmt::fmt
-  PRIVATE PkgConfig::Highway PkgConfig::KissFFT nlohmann_json::nlohmann_json)
+  src/wind/methods/choice.cpp
+  src/wind/methods/sparse_coding.cpp
+  src/wind/methods/subtraction.cpp
+  src/wind/methods/wiener.cpp)
+embed(leeward_offline wind_dictionary models/wind.dictionary)
+target_link_libraries(leeward_offline PUBLIC leeward_core TBB::tbb PRIVATE nlohmann_json::nlohmann_json)
 
 if(LEEWARD_PLUGINS)
-  add_subdirectory(plugins)
+  add_subdirectory(adapters/plugins)
 endif()
 if(NOT SKBUILD)
   include(packaging/library.cmake)
@@ -118,31 +129,27 @@ pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
 include(cmake/speech.cmake)
 include(cmake/files.cmake)
 
-# The commands and their options, for the program and for Python.
-add_library(leeward_commands STATIC
-  cli/arguments.cpp cli/commands.cpp cli/scores_text.cpp cli/speech_arguments.cpp cli/wind_arguments.cpp)
-target_link_libraries(leeward_commands PUBLIC leeward_files
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_executable(leeward
+  adapters/cli/arguments.cpp adapters/cli/commands.cpp adapters/cli/main.cpp adapters/cli/tables.cpp
+  adapters/cli/terminal.cpp)
+target_link_libraries(leeward PRIVATE leeward_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Parsing runs once, and optimising it takes longer than building the rest of the command.
-target_compile_options(leeward_commands PRIVATE -O0)
-
-add_executable(leeward cli/main.cpp cli/terminal.cpp)
-target_link_libraries(leeward PRIVATE leeward_commands)
+target_compile_options(leeward PRIVATE -O0)
 
 add_executable(render_wind EXCLUDE_FROM_ALL training/render_wind.cpp)
-target_link_libraries(render_wind PRIVATE leeward_core CLI11::CLI11)
+target_link_libraries(render_wind PRIVATE leeward_offline CLI11::CLI11)
 
 add_executable(bench_features EXCLUDE_FROM_ALL bench/features.cpp)
 target_link_libraries(bench_features PRIVATE leeward_files)
 
 add_executable(bench_live EXCLUDE_FROM_ALL bench/live.cpp)
-target_link_libraries(bench_live PRIVATE leeward_core)
+target_link_libraries(bench_live PRIVATE leeward_offline)
 
 if(NOT SKBUILD)
   include(packaging/package.cmake)
 endif()
 if(LEEWARD_PYTHON)
-  add_subdirectory(python)
+  add_subdirectory(adapters/python)
 endif()
 if(LEEWARD_TESTS)
   enable_testing()

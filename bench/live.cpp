@@ -4,8 +4,8 @@
 #include <chrono>
 #include <cstdio>
 
+#include "adapters/plugins/plugin.h"
 #include "noise/wind_synthesiser.h"
-#include "plugins/plugin.h"
 
 int main() {
     using namespace leeward;

@@ -20,6 +20,7 @@ add_library(leeward_files STATIC
   src/media/muxed_output.cpp
   src/media/resampler.cpp
   src/media/rewrite.cpp
+  src/media/sound.cpp
   src/media/spliced_output.cpp
   src/corpus/corpus.cpp
   src/corpus/kaldi_layout.cpp
@@ -30,20 +31,23 @@ add_library(leeward_files STATIC
   src/report/report.cpp
   src/jobs/clean.cpp
   src/jobs/cleaners.cpp
+  src/jobs/commands.cpp
   src/jobs/compare.cpp
   src/jobs/detect.cpp
   src/jobs/dictionaries.cpp
+  src/jobs/figures.cpp
   src/jobs/hypotheses.cpp
   src/jobs/items.cpp
   src/jobs/mix.cpp
   src/jobs/noise_library.cpp
-  src/jobs/oracle.cpp
+  src/jobs/option.cpp
   src/jobs/recognize.cpp
   src/jobs/rewriting.cpp
   src/jobs/routes.cpp
+  src/jobs/times.cpp
   src/jobs/train.cpp
   src/jobs/utterances.cpp)
 embed(leeward_files report_page src/report/page.html)
 target_link_libraries(leeward_files PUBLIC leeward_speech
   PRIVATE PkgConfig::FFmpeg nlohmann_json::nlohmann_json)
-set_source_files_properties(src/corpus/kaldi_layout.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(src/corpus/kaldi_layout.cpp src/jobs/commands.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -28,5 +28,5 @@ add_library(leeward_speech STATIC
   src/transcript/text.cpp
   src/transcript/timit.cpp
   src/transcript/transcript.cpp)
-target_link_libraries(leeward_speech PUBLIC leeward_core
+target_link_libraries(leeward_speech PUBLIC leeward_offline
   PRIVATE Eigen3::Eigen ICU::uc nlohmann_json::nlohmann_json)

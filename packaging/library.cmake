@@ -2,13 +2,13 @@
 
 include(CMakePackageConfigHelpers)
 
-add_library(leeward_library SHARED src/api/c_interface.cpp)
+add_library(leeward_library SHARED adapters/c/c_interface.cpp)
 set_target_properties(leeward_library PROPERTIES
   OUTPUT_NAME leeward EXPORT_NAME leeward VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_sources(leeward_library PUBLIC FILE_SET HEADERS BASE_DIRS include
   FILES include/leeward/leeward.h include/leeward/leeward.hpp)
 target_compile_features(leeward_library INTERFACE cxx_std_20)
-target_link_libraries(leeward_library PRIVATE leeward_core)
+target_link_libraries(leeward_library PRIVATE leeward_offline)
 
 set(cmake_folder "${CMAKE_INSTALL_LIBDIR}/cmake/leeward")
 install(TARGETS leeward_library EXPORT leeward FILE_SET HEADERS INCLUDES DESTINATION include)

@@ -2,36 +2,46 @@
 
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+import soundfile as sf
 from numpy.typing import NDArray
+from scipy import fft
 
 from training import scenes
 from training.signals import RATE, Samples, load, rms
 
-Pool = NDArray[np.float16]
+Pool = NDArray[np.float16]  # (channels, samples)
+Sources = dict[str, Callable[[], Iterable[Samples]]]
 
 POOL_RMS = 0.1
-MICROPHONES = ("iks", "phone", "zoom-h1")
-WIND_CLIP = 5 * RATE
+WIND_CLIP = 10 * RATE
+RESPONSE = RATE // 2  # the length of each impulse response
 REPOSITORIES = {
-    "karolpiczak/ESC-10": "c74878e",
     "jimbozhang/speechocean762": "613968e",
     "rhasspy/dataset-voice-kathleen": "c51cb97",
     "andabi/deep-voice-conversion": "983c275",
+    "itsmusician/IR-Library": "07cbb6f",
+    "sfzinstruments/dsmolken.double-bass": "c2985eb",
+    "sfzinstruments/body_percussion": "4ac9d89",
+    "freepats/timpani": "21e5054",
 }
 PACKAGES = (
     "festvox-ru",
     "singularity-music",
     "hyperrogue-music",
+    "sonic-pi-samples",
     *(f"asterisk-core-sounds-{language}-g722" for language in ("en", "es", "fr", "it", "ru")),
 )
-# Babies and chainsaws are kept for testing, and surf has wind in it.
-ESC_CLASSES = ("Dog", "Rain", "Clock", "sneeze", "Helicopter", "Rooster", "Fire")
-# The development set's music.
-TEST_MUSIC = ("Awakening", "Advanced Simulacra")
-CODECS = (("libopus", "ogg", "12k"), ("libopus", "ogg", "24k"), ("aac", "adts", "20k"), ("libmp3lame", "mp3", "24k"))
+TEST_MUSIC = ("Awakening", "Advanced Simulacra")  # the development set has them
+RESERVED_FOLDS = ("esc50-4-", "esc50-5-")
+# These choose the checkpoint, and are never trained on.
+HELD_OUT_CLASSES = ("sheep", "hand-saw", "washing-machine", "guns")
+HELD_OUT_RECORDISTS = ("aliabdelsalam", "santeri-m", "ottohaarahiltunen")
+# The classes that are most like wind.
+RESTLESS_CLASSES = ("thunderstorm", "fireworks", "clapping", "footsteps", "train", "rain", "sea-waves", "weather")
 RAW = ("-f", "f32le", "-ar", str(RATE), "-ac", "1")
 
 
@@ -49,13 +59,9 @@ def download(folder: Path) -> None:
             subprocess.run(["dpkg", "-x", package, folder / "debian"], check=True)
 
 
-def _ffmpeg(data: bytes, source: Iterable[str], target: Iterable[str]) -> bytes:
-    command = ["ffmpeg", "-v", "error", *source, "-i", "-", *target, "-"]
-    return subprocess.run(command, input=data, check=True, stdout=subprocess.PIPE).stdout
-
-
 def _decoded(coded: bytes, source: Iterable[str] = ()) -> Samples:
-    return np.frombuffer(_ffmpeg(coded, source, RAW), np.float32)
+    command = ["ffmpeg", "-v", "error", *source, "-i", "-", *RAW, "-"]
+    return np.frombuffer(subprocess.run(command, input=coded, check=True, stdout=subprocess.PIPE).stdout, np.float32)
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:
@@ -65,76 +71,135 @@ def _files(folder: Path, pattern: str) -> list[Path]:
     return paths
 
 
+def _recordings(folder: Path, pattern: str, keep: Callable[[Path], bool] = bool) -> Iterator[Samples]:
+    return (np.trim_zeros(load(path)[0]) for path in _files(folder, pattern) if keep(path))
+
+
 def _prompts(folder: Path) -> Iterator[Samples]:
     for voice in sorted(folder.iterdir()):
         coded = b"".join(path.read_bytes() for path in _files(voice, "*.g722") if "silence" not in path.parts)
         yield _decoded(coded, ["-f", "g722"])
 
 
-def _synthetic_wind(renderer: Path, clips: int, first_seed: int) -> NDArray[np.float32]:
+def _synthetic_wind(renderer: Path, clips: int) -> Samples:
     """(clips, WIND_CLIP), from the product's own synthesiser."""
-    options = {"rate": RATE, "samples": WIND_CLIP, "clips": clips, "first-seed": first_seed}
-    command = [str(renderer), *(f"--{name}={value}" for name, value in options.items())]
+    command = [str(renderer), f"--rate={RATE}", f"--samples={WIND_CLIP}", f"--clips={clips}"]
     raw = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     return np.frombuffer(raw, np.float32).reshape(clips, WIND_CLIP)
-
-
-def _wind(renderer: Path) -> Iterator[Samples]:
-    for first_seed in range(0, 6000, 500):
-        yield from _synthetic_wind(renderer, 500, first_seed)
-    for i, (codec, container, bit_rate) in enumerate(CODECS):
-        clips = _synthetic_wind(renderer, 150, 10000 + 1000 * i)
-        coded = _ffmpeg(clips.tobytes(), RAW, ["-c:a", codec, "-b:a", bit_rate, "-f", container])
-        yield from _decoded(coded)[: clips.size].reshape(clips.shape)
 
 
 def _generated(make: Callable[[np.random.Generator, int], Samples], clips: int) -> Iterator[Samples]:
     return (make(np.random.default_rng([1, i]), 6 * RATE) for i in range(clips))
 
 
-def pools(data: Path, downloads: Path, renderer: Path, cache: Path) -> dict[str, Pool]:
-    """Each pool by name. `data` has speech/, voices/, scene/ and wind/."""
+def _responses(folder: Path) -> Iterator[Samples]:
+    """Of real places, in stereo, from just before the direct sound."""
+    for path in _files(folder, "*.wav"):
+        if sf.info(path).channels == 2:
+            response = load(path)
+            peaks = np.abs(response).max(0)
+            start = max(int(np.argmax(peaks > peaks.max() / 4)) - 16, 0)
+            yield np.pad(response, ((0, 0), (0, RESPONSE)))[:, start : start + RESPONSE]
+
+
+def _is_low(clip: Samples) -> bool:
+    """Whether a third of the energy lies below 300 Hz, where wind's does."""
+    energies = np.abs(fft.rfft(clip[0] - clip[0].mean())) ** 2
+    return bool(energies[: len(energies) * 600 // RATE].sum() > energies.sum() / 3)
+
+
+def _is_stereo(clip: Samples) -> bool:
+    return len(clip) == 2 and rms(clip[0] - clip[1]) > rms(clip) / 30
+
+
+def _real_sounds(folder: Path) -> Sources:
+    @cache
+    def clips(held_out: bool) -> dict[Path, Samples]:
+        paths = [path for path in _files(folder, "*.opus") if (path.parent.name in HELD_OUT_CLASSES) == held_out]
+        return {path: load(path)[:, : 40 * RATE] for path in paths}
+
+    def is_restless(path: Path) -> bool:
+        return path.parent.name in RESTLESS_CLASSES or "thunder" in path.stem or _is_low(clips(False)[path])
+
+    return {
+        "sounds": lambda: (clip[0] for clip in clips(False).values()),
+        "restless": lambda: (clip[-1] for path, clip in clips(False).items() if is_restless(path)),
+        "stereo-sounds": lambda: filter(_is_stereo, clips(False).values()),
+        "held-out-sounds": lambda: (clip[0] for clip in clips(True).values()),
+    }
+
+
+def _cached(sources: Sources, folder: Path) -> dict[str, Pool]:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, clips in sources.items():
+        if not (folder / f"{name}.npy").exists():
+            print(f"preparing {name}", flush=True)
+            levelled = [np.atleast_2d(clip * (POOL_RMS / rms(clip))).astype(np.float16) for clip in clips()]
+            np.save(folder / f"{name}.partial.npy", np.concatenate(levelled, axis=1))
+            (folder / f"{name}.partial.npy").rename(folder / f"{name}.npy")
+    return {name: np.load(folder / f"{name}.npy", mmap_mode="r") for name in sources}
+
+
+def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str, Pool]:
+    """Each pool by name. `data` has speech/, voices/, scene/, sounds/, wind/ and gusts/."""
     share = downloads / "debian/usr/share"
 
-    def recordings(folder: Path, pattern: str, keep: Callable[[Path], bool] = bool) -> Iterator[Samples]:
-        return (np.trim_zeros(load(path)) for path in _files(folder, pattern) if keep(path))
-
     def music() -> Iterator[Samples]:
-        yield from recordings(share / "games/singularity", "*.ogg", lambda path: path.stem not in TEST_MUSIC)
-        yield from recordings(share / "hyperrogue/music", "*.ogg")
+        tracks = _files(share / "games/singularity", "*.ogg") + _files(share / "hyperrogue/music", "*.ogg")
+        return (load(path)[[0, -1], : 120 * RATE] for path in tracks if path.stem not in TEST_MUSIC)
 
     def studio_voices() -> Iterator[Samples]:
-        yield from recordings(downloads / "deep-voice-conversion/datasets/arctic", "*.wav")
-        yield from recordings(downloads / "dataset-voice-kathleen/data", "arctic_a0[0-3]*.wav")
-        yield from recordings(share / "festival", "*.wav")
+        yield from _recordings(downloads / "deep-voice-conversion/datasets/arctic", "*.wav")
+        yield from _recordings(downloads / "dataset-voice-kathleen/data", "arctic_a0[0-3]*.wav")
+        yield from _recordings(share / "festival", "*.wav")
         yield from _prompts(share / "asterisk/sounds")
 
-    def is_wanted_class(path: Path) -> bool:
-        return any(name in path.parent.name for name in ESC_CLASSES)
+    def low_notes() -> Iterator[Samples]:
+        yield from (clip[: 2 * RATE] for clip in _recordings(downloads / "dsmolken.double-bass", "*.wav"))
+        yield from _recordings(downloads / "body_percussion", "*.wav")
+        yield from _recordings(downloads / "timpani", "*.flac")
+        yield from _recordings(share / "sonic-pi", "*.flac")
 
-    sources: dict[str, Callable[[], Iterable[Samples]]] = {
-        "readers": lambda: recordings(data / "speech", "*.opus"),
-        "voices": lambda: recordings(data / "voices", "*.opus"),
-        "learners": lambda: recordings(downloads / "speechocean762/WAVE", "*.WAV"),
+    sources: Sources = {
+        "readers": lambda: _recordings(data / "speech", "*.opus"),
+        "voices": lambda: _recordings(data / "voices", "*.opus"),
+        "learners": lambda: _recordings(downloads / "speechocean762/WAVE", "*.WAV"),
         "studio": studio_voices,
         "places": lambda: (_decoded(path.read_bytes()) for path in _files(data / "scene", "*.opus")),
-        "events": lambda: recordings(downloads / "ESC-10", "*.ogg", is_wanted_class),
+        **_real_sounds(data / "sounds"),
         "music": music,
-        "band": lambda: scenes.band(np.random.default_rng(1), 400).reshape(400, -1),
-        "engines": lambda: _generated(scenes.engine, 400),
-        "knocks": lambda: _generated(scenes.knocks, 200),
-        "calls": lambda: _generated(scenes.calls, 300),
+        "low-notes": low_notes,
+        "responses": lambda: _responses(downloads / "IR-Library/Rooms"),
+        "band": lambda: scenes.band(np.random.default_rng(1), 150).reshape(150, -1),
+        "engines": lambda: _generated(scenes.engine, 300),
+        "knocks": lambda: _generated(scenes.knocks, 100),
+        "calls": lambda: _generated(scenes.calls, 100),
         "rooms": lambda: _generated(scenes.room_tone, 200),
-        "wind": lambda: _wind(renderer),
-        "iks": lambda: recordings(data / "wind", "iks.flac"),
-        "phone": lambda: recordings(data / "wind", "phone.flac"),
-        "zoom-h1": lambda: (load(data / "wind/zoom-h1.flac", channel) for channel in (0, 1)),
+        "iks": lambda: [load(data / "wind/iks.flac")],
+        "phone": lambda: [load(data / "wind/phone.flac")],
+        "zoom-h1": lambda: [load(data / "wind/zoom-h1.flac")],
+        "svanstrom": lambda: [load(data / "gusts/svanstrom.flac")],
+        "wind": lambda: _synthetic_wind(renderer, 3000),
     }
-    cache.mkdir(parents=True, exist_ok=True)
-    for name, clips in sources.items():
-        if not (cache / f"{name}.npy").exists():
-            print(f"preparing {name}", flush=True)
-            levelled = [(clip * (POOL_RMS / rms(clip))).astype(np.float16) for clip in clips()]
-            np.save(cache / f"{name}.partial.npy", np.concatenate(levelled))
-            (cache / f"{name}.partial.npy").rename(cache / f"{name}.npy")
-    return {name: np.load(cache / f"{name}.npy", mmap_mode="r") for name in sources}
+    return _cached(sources, folder)
+
+
+def field_pools(windy: Path, teacher: Callable[[Samples], Samples], folder: Path) -> dict[str, Pool]:
+    """Windy recordings that have no reference, split by a teacher. The rows are the wind's, then the rest's."""
+
+    def split(held_out: bool, stereo: bool) -> Iterator[Samples]:
+        for path in _files(windy, "*.opus"):
+            if path.name.startswith(RESERVED_FOLDS) or any(n in path.name for n in HELD_OUT_RECORDISTS) != held_out:
+                continue
+            clip = load(path)
+            if _is_stereo(clip) == stereo:
+                clip = clip if stereo else clip[:1]
+                wind = teacher(clip)
+                yield np.concatenate([wind, clip - wind])
+
+    sources: Sources = {
+        "field": lambda: split(held_out=False, stereo=False),
+        "stereo-field": lambda: split(held_out=False, stereo=True),
+        "held-out-field": lambda: split(held_out=True, stereo=False),
+    }
+    return _cached(sources, folder)

@@ -1,14 +1,18 @@
 """What training minimises. Every term is in decibels or scaled to weigh like them."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
-from training.network import BINS, HOP, power, synthesise
+from training.network import BINS, HOP, Estimate, power, synthesise
 from training.signals import RATE
 
-WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.66, 0.34, 10.0
-CALM_WEIGHT = 0.3  # a calm example has 50 dB to gain, and would otherwise outweigh the rest
+WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.72, 0.28, 7.0
+PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.0, 0.5, 0.7
+CALM_WEIGHT = 0.25  # a calm example has 40 dB to gain, and would otherwise outweigh the rest
+REMOVAL_SURCHARGE = 0.25  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
+AUDIBLE_BIN = 3  # 80 Hz
 
 _HZ = torch.arange(BINS)[:, None] * RATE / (2 * HOP)
 _CENTRES = 150 * 2 ** (torch.arange(15) / 3)
@@ -19,40 +23,70 @@ def _db(x: Tensor) -> Tensor:
     return 10 * torch.log10(x + 1e-10)
 
 
-def _compressed(spectra: Tensor) -> Tensor:
+def _compressed(powers: Tensor) -> Tensor:
     """|X|^0.3"""
-    return torch.exp(0.15 * torch.log(power(spectra) + 1e-6))
+    return torch.exp(0.15 * torch.log(powers + 1e-6))
 
 
-def _envelopes(spectra: Tensor) -> Tensor:
+def _envelopes(powers: Tensor) -> Tensor:
     """Third-octave envelopes in short segments, normalised along time and then along frequency."""
-    x = (power(spectra) @ THIRD_OCTAVES + 1e-6).sqrt().unfold(0, SEGMENT_FRAMES, 4)
+    x = (powers @ THIRD_OCTAVES + 1e-6).sqrt().unfold(0, SEGMENT_FRAMES, 6)
     for axis in (3, 2):
         x = x - x.mean(axis, keepdim=True)
         x = x * torch.rsqrt(x.square().sum(axis, keepdim=True) + 1e-6)
     return x
 
 
+def _mean_around(energies: Tensor, before: int, after: int) -> Tensor:
+    return F.pad(energies, (0, 0, before, after)).unfold(0, before + after + 1, 1).mean(-1)
+
+
 class Objective:
-    """Scores estimates of the wind in one batch of spectra, whose wanted sound is near unit level."""
+    """Scores estimates for one batch of spectra, whose wanted sound is near unit level.
 
-    def __init__(self, noisy: Tensor, wanted: Tensor) -> None:
-        self.noisy, self.wind = noisy, noisy - wanted
-        self.magnitude, self.envelopes = _compressed(wanted), _envelopes(wanted)
-        wind_energy = power(self.wind).sum((0, 2)) / HOP
-        frame_energy = power(wanted).sum(2) / HOP
-        self.weight = torch.where(wind_energy > 0, 1.0, CALM_WEIGHT)
-        # Errors stop counting 55 dB below the wanted sound, or 45 dB below the wind.
-        self.waveform_floor = 3e-6 * frame_energy.sum(0) + 3e-5 * wind_energy
-        self.magnitude_floor = (1e-4 * self.magnitude**2 + 4e-3 * _compressed(self.wind) ** 2).sum((0, 2))
+    `wind` is the wind alone, without the distortion that the recorder adds. `related` says of each
+    channel whether its partner hears the same scene, and is None for lone channels.
+    """
+
+    def __init__(self, noisy: Tensor, wanted: Tensor, wind: Tensor, related: Tensor | None) -> None:
+        self.noisy, self.unwanted, self.related = noisy, noisy - wanted, related
+        wanted_power, unwanted_power, wind_power = power(wanted), power(self.unwanted), power(wind)
+        self.magnitude, self.envelopes = _compressed(wanted_power), _envelopes(wanted_power)
+        unwanted_energy = unwanted_power.sum((0, 2)) / HOP
+        frame_energy = wanted_power.sum(2) / HOP
+        self.weight = torch.where(unwanted_energy > 1e-3 * frame_energy.sum(0), 1.0, CALM_WEIGHT)
+        # Errors stop counting 40 dB below the wanted sound, or below the wind.
+        self.waveform_floor = 1e-4 * (frame_energy.sum(0) + unwanted_energy)
+        self.magnitude_floor = (5e-4 * self.magnitude**2 + 4e-3 * _compressed(unwanted_power) ** 2).sum((0, 2))
         # Envelopes count where the wanted sound is within 30 dB of its loudest.
-        self.active = (frame_energy > 1e-3 * frame_energy.amax(0) + 1e-4).float().unfold(0, SEGMENT_FRAMES, 4)
+        self.active = (frame_energy > 1e-3 * frame_energy.amax(0) + 1e-4).float().unfold(0, SEGMENT_FRAMES, 6)
 
-    def __call__(self, wind: Tensor) -> Tensor:
-        cleaned = self.noisy - wind
-        waveform = _db(synthesise(wind - self.wind).square().sum(1) + self.waveform_floor)
-        magnitude = _db((_compressed(cleaned) - self.magnitude).square().sum((0, 2)) + self.magnitude_floor)
+        # Wind blows if it came within 20 dB of the sound over the last 0.3 s. The air is calm if it stays 35 dB
+        # below, 0.2 s ahead too. Between those there is no right answer.
+        wind_energy, sound = wind_power[..., 1:].sum(2) / HOP, _mean_around(frame_energy, 15, 2) + 1e-3 * HOP
+        self.blows = (_mean_around(wind_energy, 15, 0) > 1e-2 * sound).float()
+        self.is_known = torch.maximum(self.blows, (_mean_around(wind_energy, 15, 10) < 3e-4 * sound).float())
+        audible_wind, audible_rest = (p[..., AUDIBLE_BIN:].sum(2) for p in (wind_power, wanted_power))
+        self.share_logit = torch.log((audible_wind + 1e-6) / (audible_rest + 1e-6)).clamp(-7, 7)
+
+    def _cleaning(self, wind: Tensor) -> Tensor:
+        cleaned = power(self.noisy - wind)
+        waveform = _db(synthesise(wind - self.unwanted).square().sum(1) + self.waveform_floor)
+        excess = F.leaky_relu(_compressed(cleaned) - self.magnitude, 1 + REMOVAL_SURCHARGE)
+        magnitude = _db(excess.square().sum((0, 2)) + self.magnitude_floor)
         correlation = ((_envelopes(cleaned) * self.envelopes).sum(2) * self.active).sum((0, 2))
         envelope = -correlation / (self.active.sum((0, 2)) + 1)
         total = WAVEFORM_WEIGHT * waveform + MAGNITUDE_WEIGHT * magnitude + ENVELOPE_WEIGHT * envelope
         return (self.weight * total).mean()
+
+    def _judging(self, verdicts: Tensor) -> Tensor:
+        presence, share, related = verdicts.unbind(2)
+        total = PRESENCE_WEIGHT * F.binary_cross_entropy_with_logits(presence, self.blows, self.is_known)
+        total = total + SHARE_WEIGHT * (self.blows * F.smooth_l1_loss(share, self.share_logit, reduction="none")).mean()
+        if self.related is None:
+            return total
+        return total + RELATED_WEIGHT * F.binary_cross_entropy_with_logits(related, self.related.expand_as(related))
+
+    def __call__(self, estimate: Estimate) -> Tensor:
+        """The cost of the cleaning, and that of the verdicts."""
+        return torch.stack([self._cleaning(estimate.wind), self._judging(estimate.verdicts)])

@@ -4,6 +4,7 @@ PyTorch's own always works in bfloat16, which takes longer than the rest of a st
 """
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 
 import torch
 from torch import Tensor
@@ -29,10 +30,13 @@ class Muon(torch.optim.Optimizer):
         self.dtype = dtype
 
     @torch.no_grad()
-    def step(self) -> None:
+    def _update(self, matrix: Tensor) -> None:
         (group,) = self.param_groups
-        for matrix in group["params"]:
-            momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-            direction = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM).to(self.dtype)
-            matrix.mul_(1 - group["lr"] * group["weight_decay"])
-            matrix.sub_(_orthogonalised(direction), alpha=group["lr"] * ADAMW_RMS * max(matrix.shape) ** 0.5)
+        assert matrix.grad is not None
+        momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
+        direction = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM).to(self.dtype)
+        matrix.mul_(1 - group["lr"] * group["weight_decay"])
+        matrix.sub_(_orthogonalised(direction), alpha=group["lr"] * ADAMW_RMS * max(matrix.shape) ** 0.5)
+
+    def step_on(self, threads: Executor) -> None:
+        list(threads.map(self._update, self.param_groups[0]["params"]))

@@ -58,7 +58,7 @@ def band(rng: np.random.Generator, pieces: int, parts: tuple[str, ...] = ("bass"
         mido.MidiFile(tracks=[track]).save(score)
         command = ["fluidsynth", "-qni", "-O", "float", "-r", "32000", "-F", str(audio), SOUND_FONT, str(score)]
         subprocess.run(command, check=True, capture_output=True)
-        return load(audio)[: pieces * PIECE_SECONDS * RATE]
+        return load(audio)[0, : pieces * PIECE_SECONDS * RATE]
 
 
 def _wander(rng: np.random.Generator, length: int, seconds: float) -> Samples:

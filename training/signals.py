@@ -11,9 +11,10 @@ RATE = 16000
 Samples = NDArray[np.float32]
 
 
-def load(path: Path, channel: int = 0) -> Samples:
+def load(path: Path) -> Samples:
+    """(channels, samples)"""
     audio, rate = sf.read(path, dtype="float32", always_2d=True)
-    return np.asarray(signal.resample_poly(audio[:, channel], RATE, rate), np.float32)
+    return np.asarray(signal.resample_poly(audio.T, RATE, rate, axis=1), np.float32)
 
 
 def rms(x: Samples) -> float:

@@ -1,10 +1,14 @@
-"""Trains the network from public data. Run it again to resume: a step depends only on the seed and its number."""
+"""Trains the network from public data. Run it again to resume: a step depends only on the seed and its number.
+
+A first, shorter run gives the teacher, which splits the windy recordings that have no reference. The second goes on
+from the teacher, with those as well.
+"""
 
 import argparse
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,90 +16,120 @@ import torch
 from torch import Tensor
 
 from training import corpus, weights
+from training.corpus import Pool
 from training.losses import Objective
 from training.mixtures import Mixer
 from training.muon import Muon
-from training.network import HOP, Network, analyse
+from training.network import HOP, Network, analyse, synthesise
+from training.signals import Samples
 
-# A step sums these (examples, frames) shards, one a thread. The long one teaches the LSTMs to last.
-SHARDS = ((10, 120), (5, 240))
-LIVE_WEIGHT = 0.4
-PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 3e-3, 100, 0.6
+# A step sums two shards, one a thread: lone channels and pairs. These are their (examples, frames), in turn.
+# The long ones teach the LSTMs to last.
+SHARDS = (((10, 120), (5, 120)), ((10, 120), (2, 300)), ((4, 300), (5, 120)))
+LIVE_WEIGHT = 0.35
+PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 2e-3, 100, 0.6
 STEPS_PER_CHECKPOINT = 250
 # Without these instructions bfloat16 is far slower than float32.
 DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
 
-def losses(network: Network, mixer: Mixer, seed: Sequence[int], examples: int) -> Tensor:
-    """Live, then with look-ahead."""
-    noisy, wanted = (analyse(torch.from_numpy(audio)) for audio in mixer.batch(seed, examples))
+def losses(network: Network, mixer: Mixer, examples: int, paired: bool) -> Tensor:
+    """(live and look-ahead, cleaning and verdicts)"""
+    *audio, related = map(torch.from_numpy, mixer.batch(examples, paired))
+    noisy, wanted, wind = map(analyse, audio)
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == DTYPE):
-        estimates = network(noisy)
-    return torch.stack(list(map(Objective(noisy, wanted), estimates)))
+        estimates = network(noisy, paired)
+    return torch.stack(list(map(Objective(noisy, wanted, wind, related if paired else None), estimates)))
 
 
-def gradients(network: Network, mixer: Mixer, seed: Sequence[int], examples: int) -> tuple[Tensor, ...]:
-    live, ahead = losses(network, mixer, seed, examples)
-    return torch.autograd.grad(LIVE_WEIGHT * live + (1 - LIVE_WEIGHT) * ahead, list(network.parameters()))
+def total(parts: Tensor) -> Tensor:
+    return LIVE_WEIGHT * parts[0].sum() + (1 - LIVE_WEIGHT) * parts[1].sum()
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="has speech/, voices/, scene/ and wind/")
-    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for pools and checkpoints")
-    parser.add_argument("--renderer", type=Path, default=Path("build/render_wind"))
-    parser.add_argument("--output", type=Path, default=Path("models/net.weights"))
-    parser.add_argument("--steps", type=int, default=10500)
-    parser.add_argument("--start", type=Path, help="weights to start from, in place of random ones")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--leave-out", choices=corpus.MICROPHONES, help="validate on it, and never train on it")
-    return parser.parse_args()
+def gradients(network: Network, pools: dict[str, Pool], seed: Sequence[int], paired: bool) -> Sequence[Tensor]:
+    examples, frames = SHARDS[seed[-1] % len(SHARDS)][paired]
+    loss = total(losses(network, Mixer(pools, frames * HOP, (*seed, paired)), examples, paired))
+    return torch.autograd.grad(loss, list(network.parameters()), materialize_grads=True)
 
 
-def main() -> None:
-    arguments = parse_arguments()
-    corpus.download(arguments.work / "downloads")
-    pools = corpus.pools(arguments.data, arguments.work / "downloads", arguments.renderer, arguments.work / "pools")
-    microphones = [name for name in corpus.MICROPHONES if name != arguments.leave_out]
-    mixers = [Mixer(pools, microphones, frames * HOP) for _, frames in SHARDS]
-    validation = Mixer(pools, [arguments.leave_out] if arguments.leave_out else microphones, 150 * HOP)
+@torch.no_grad()
+def held_out_losses(network: Network, pools: dict[str, Pool], paired: bool) -> Tensor:
+    mixer = Mixer(pools, 150 * HOP, (0, 0, paired), held_out=True)
+    return torch.stack([losses(network, mixer, 8 if paired else 16, paired) for _ in range(4)]).mean(0)
 
-    torch.set_num_threads(1)
-    torch.manual_seed(arguments.seed)
-    network = weights.load(arguments.start) if arguments.start else Network()
+
+@torch.no_grad()
+def wind_in(teacher: Network, clip: Samples) -> Samples:
+    """Of each channel alone."""
+    audio = torch.from_numpy(np.pad(clip, ((0, 0), (0, -clip.shape[1] % HOP))))
+    return np.asarray(synthesise(teacher(analyse(audio))[1].wind))[:, : clip.shape[1]]
+
+
+def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best: Path) -> None:
+    """Leaves in `best` the weights that did best on the held-out microphones and sounds."""
     parameters = list(network.parameters())
     optimisers = (
         Muon([p for p in parameters if p.dim() == 2], weight_decay=0.03, dtype=DTYPE),
         torch.optim.AdamW([p for p in parameters if p.dim() == 1], weight_decay=0, fused=True),
     )
     stateful: tuple[torch.nn.Module | torch.optim.Optimizer, ...] = (network, *optimisers)
-    checkpoint = arguments.work / f"checkpoint-{arguments.seed}-without-{arguments.leave_out}.pt"
-    done = 0
+    checkpoint, done, least_loss = best.with_suffix(".pt"), 0, np.inf
     if checkpoint.exists():
-        done, states = torch.load(checkpoint)
+        done, least_loss, states = torch.load(checkpoint)
         for part, state in zip(stateful, states, strict=True):
             part.load_state_dict(state)
 
     started = time.monotonic()
-    with ThreadPoolExecutor(len(SHARDS), initializer=torch.set_num_threads, initargs=(1,)) as threads:
-        for step in range(done + 1, arguments.steps + 1):
-            seeds = [(arguments.seed, step, shard) for shard in range(len(SHARDS))]
-            shards = threads.map(gradients, repeat(network), mixers, seeds, (examples for examples, _ in SHARDS))
-            for parameter, *parts in zip(parameters, *shards, strict=True):
-                parameter.grad = torch.stack(parts).mean(0)
+    with ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(1,)) as threads:
+        for step in range(done + 1, steps + 1):
+            shards = threads.map(partial(gradients, network, pools, (seed, step)), (False, True))
+            for parameter, alone, paired in zip(parameters, *shards, strict=True):
+                parameter.grad = (alone + paired) / 2
             torch.nn.utils.clip_grad_norm_(parameters, 5, error_if_nonfinite=True)
-            remaining = 1 - (step - 1) / arguments.steps
+            rate = PEAK_RATE * min(step / WARM_UP_STEPS, 1, (1 - (step - 1) / steps) / DECAY_SHARE)
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = PEAK_RATE * min(step / WARM_UP_STEPS, 1, remaining / DECAY_SHARE)
-                optimiser.step()
-            if step % STEPS_PER_CHECKPOINT == 0 or step == arguments.steps:
-                torch.save((step, [part.state_dict() for part in stateful]), checkpoint.with_suffix(".partial"))
-                checkpoint.with_suffix(".partial").rename(checkpoint)
-                weights.save(network, arguments.output)
-                with torch.no_grad():
-                    live, ahead = np.mean([losses(network, validation, (0, 0, i), 16) for i in range(3)], 0)
-                minutes = (time.monotonic() - started) / 60
-                print(f"step {step}: live {live:.2f}, look-ahead {ahead:.2f}, {minutes:.1f} min", flush=True)
+                optimiser.param_groups[0]["lr"] = rate
+            optimisers[0].step_on(threads)
+            optimisers[1].step()
+            if step % STEPS_PER_CHECKPOINT == 0 or step == steps:
+                held_out = torch.stack(list(threads.map(partial(held_out_losses, network, pools), (False, True))))
+                if (loss := float(total(held_out.mean(0)))) < least_loss:
+                    least_loss = loss
+                    weights.save(network, best)
+                torch.save((step, least_loss, [part.state_dict() for part in stateful]), best.with_suffix(".partial"))
+                best.with_suffix(".partial").rename(checkpoint)
+                parts = " ".join(f"{part:.2f}" for part in held_out.flatten())
+                print(f"step {step}: held out {loss:.3f} ({parts}), {(time.monotonic() - started) / 60:.1f} min", flush=True)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the train/ folder of the reference data")
+    parser.add_argument("--work", type=Path, default=Path("build/training"), help="for pools and checkpoints")
+    parser.add_argument("--renderer", type=Path, default=Path("build/render_wind"))
+    parser.add_argument("--output", type=Path, default=Path("models/net.weights"), help="written at the end")
+    parser.add_argument("--teacher", type=Path, help="weights to use in place of the first run's")
+    parser.add_argument("--teacher-steps", type=int, default=10500)
+    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--seed", type=int, default=0)
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    work: Path = arguments.work
+    corpus.download(work / "downloads")
+    pools = corpus.pools(arguments.data, work / "downloads", arguments.renderer, work / "pools")
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(arguments.seed)
+    teacher = arguments.teacher or work / f"teacher-{arguments.seed}.weights"
+    if not arguments.teacher:
+        train(Network(), pools, arguments.teacher_steps, 2 * arguments.seed, teacher)
+    network, best = weights.load(teacher), work / f"best-{arguments.seed}.weights"
+    pools |= corpus.field_pools(arguments.data / "windy", partial(wind_in, network), work / "pools")
+    train(network, pools, arguments.steps, 2 * arguments.seed + 1, best)
+    weights.save(weights.load(best), arguments.output)
 
 
 if __name__ == "__main__":

@@ -1,31 +1,25 @@
-"""The weights file that the library embeds.
+"""The weights file that the library embeds: safetensors, with PyTorch's names and shapes, in 16-bit floats.
 
-The four bytes "LWNT", a version and a count (32 bits each), then that many 16-bit floats: every
-parameter of the network, in PyTorch's order and layout. All is little-endian.
+Its metadata has the format's version, the bands' edges, and the credits of the training data.
 """
 
-import struct
+import json
 from pathlib import Path
 
-import numpy as np
-import torch
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
+from safetensors.torch import load_file, save_file
 
-from training.network import Network
+from training.network import EDGES, Network
 
-HEADER = struct.Struct("<4sII")
-MAGIC, VERSION = b"LWNT", 1
+VERSION = 2
+CREDITS = Path(__file__).parent.parent / "models/CREDITS.md"
 
 
 def save(network: Network, path: Path) -> None:
-    values = parameters_to_vector(network.parameters()).detach().numpy().astype("<f2")
-    path.write_bytes(HEADER.pack(MAGIC, VERSION, len(values)) + values.tobytes())
+    metadata = {"version": str(VERSION), "edges": json.dumps(EDGES), "credits": CREDITS.read_text()}
+    save_file({name: tensor.half() for name, tensor in network.state_dict().items()}, path, metadata)
 
 
 def load(path: Path) -> Network:
-    network, data = Network(), path.read_bytes()
-    if HEADER.unpack_from(data) != (MAGIC, VERSION, sum(p.numel() for p in network.parameters())):
-        raise ValueError(f"{path} does not hold weights for this network")
-    values = np.frombuffer(data, "<f2", offset=HEADER.size).astype(np.float32)
-    vector_to_parameters(torch.from_numpy(values), network.parameters())
+    network = Network()
+    network.load_state_dict(load_file(path))
     return network

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <stdexcept>
+#include <vector>
 
 namespace leeward {
 
@@ -14,6 +15,18 @@ inline void clean(std::span<float> samples, int sample_rate, std::size_t channel
     if (leeward_clean(samples.data(), channels > 0 ? samples.size() / channels : 0, channels, sample_rate, strength, limit_db) != 0) {
         throw std::runtime_error(leeward_error());
     }
+}
+
+/// The gusts in a whole interleaved recording. Throws std::runtime_error.
+inline std::vector<leeward_gust> detect(std::span<const float> samples, int sample_rate, std::size_t channels = 1, float sensitivity = 0.5F) {
+    const std::size_t frames = channels > 0 ? samples.size() / channels : 0;
+    // A gust and the lull after it take over 40 ms, which is 320 frames at the lowest rate.
+    std::vector<leeward_gust> gusts(frames / 320 + 1);
+    const std::ptrdiff_t count = leeward_detect(samples.data(), frames, channels, sample_rate, sensitivity, gusts.data(), gusts.size());
+    if (count < 0) {
+        throw std::runtime_error(leeward_error());
+    }
+    return {gusts.begin(), gusts.begin() + count};
 }
 
 /// A causal stream. Only the constructor allocates or throws.
@@ -28,6 +41,8 @@ public:
 
     std::size_t latency() const noexcept { return leeward_stream_latency(stream_.get()); }
     void set(leeward_control control, float value) noexcept { leeward_stream_set(stream_.get(), control, value); }
+    bool hears_wind() const noexcept { return leeward_stream_hears_wind(stream_.get()) != 0; }
+    void reset() noexcept { leeward_stream_reset(stream_.get()); }
 
     /// Interleaved, in place.
     void process(std::span<float> samples) noexcept {

@@ -75,8 +75,9 @@ std::vector<Scorer> Ensemble::hear(std::span<const float> samples) const {
         }
         const auto count =
             static_cast<std::size_t>(std::ceil(shares[i] * static_cast<float>(options_.draws)));
-        std::vector<Matrix> draws = treated_features(
-            treatment, samples, mel.view(), derive_seed(model_.seed, members_[i]->name), count);
+        std::vector<Matrix> draws =
+            treated_features(treatment, options_.remove_wind, samples, mel.view(),
+                             derive_seed(model_.seed, members_[i]->name), count);
         for (Matrix& features : draws) {
             voters[blends ? 0 : i].push_back({&members_[i]->mixtures,
                                               project(members_[i]->projection, std::move(features)),

@@ -8,8 +8,9 @@ namespace leeward::asr {
 struct EnsembleOptions {
     std::string only;   ///< A member's name, or empty for all.
     bool masks = true;  ///< Whether the members add their masks.
-    std::size_t draws =
-        4;  ///< Of each mask, with their scores averaged. A member that counts for less has fewer.
+    /// Of each mask, with their scores averaged. A member that counts for less has fewer.
+    std::size_t draws = 4;
+    WindRemover remove_wind;  ///< For the members that were trained behind one.
 };
 
 /// Decides which of a model's members hear an utterance, and how much each counts.

@@ -6,6 +6,7 @@
 #include <complex>
 #include <numbers>
 
+#include "dsp/fft.h"
 #include "dsp/kernels.h"
 #include "dsp/levels.h"
 
@@ -17,30 +18,16 @@ constexpr float kPreEmphasis = 0.97F;
 constexpr double kLowestLevelHz = 300;
 constexpr double kTwoPi = 2 * std::numbers::pi;
 
-// The windowed 512-point DFT is taken as two layers of matrix products, at over twice the speed of
-// the FFT library. Sample 16 m + p is step m of phase p, and bin r + 32 q has residue r. The first
-// layer sums over m, and the second over p. The input is real, so residues past 16 only mirror the
-// others.
 constexpr std::size_t kSize = 512;
-constexpr std::size_t kPhases = 16;
-constexpr std::size_t kSteps = kWindow / kPhases;
-constexpr std::size_t kResidues = kSize / kPhases / 2 + 1;
-constexpr std::size_t kBatch = 12;        // frames
+constexpr std::size_t kBins = kSize / 2 + 1;
+constexpr std::size_t kBatch = RealFft::kMostFrames;
 constexpr std::size_t kBandColumns = 32;  // whole vectors
 
 double mel_from_hz(double hz) { return 1127 * std::log(1 + hz / 700); }
 
-std::complex<double> turn(std::size_t steps) {
-    return std::polar(1.0, -kTwoPi * static_cast<double>(steps % kSize) / kSize);
-}
-
 struct Tables {
     Matrix window{1, kWindow};
-    /// (real and imaginary of each residue, steps)
-    Matrix over_steps{2 * kResidues, kSteps};
-    /// For each residue: (real of each phase and then imaginary, real and imaginary of each bin).
-    std::vector<Matrix> over_phases{kResidues, Matrix(2 * kPhases, 2 * kPhases)};
-    Matrix filters{kResidues * kPhases, kBandColumns};
+    Matrix filters{kBins, kBandColumns};
     Matrix level_weights{1, kMelBands};
 
     Tables() {
@@ -48,14 +35,11 @@ struct Tables {
             window[0][n] = static_cast<float>(
                 0.54 - 0.46 * std::cos(kTwoPi * static_cast<double>(n) / (kWindow - 1)));
         }
-        for (std::size_t r = 0; r < kResidues; ++r) {
-            for (std::size_t m = 0; m < kSteps; ++m) {
-                const std::complex<float> factor(turn(m * kPhases * r));
-                over_steps[2 * r][m] = factor.real();
-                over_steps[2 * r + 1][m] = factor.imag();
-            }
-            for (std::size_t q = 0; q < kPhases; ++q) {
-                add_bin(r, q);
+        for (std::size_t bin = 0; bin < kBins; ++bin) {
+            const double mel = mel_from_hz(static_cast<double>(bin * kSampleRate) / kSize);
+            for (std::size_t band = 0; band < kMelBands; ++band) {
+                filters[bin][band] = static_cast<float>(
+                    std::max(0.0, 1 - std::abs(mel / spacing() - static_cast<double>(band + 1))));
             }
         }
         for (std::size_t band = 0; band < kMelBands; ++band) {
@@ -67,25 +51,6 @@ struct Tables {
     }
 
     static double spacing() { return mel_from_hz(kSampleRate / 2.0) / (kMelBands + 1); }
-
-    void add_bin(std::size_t r, std::size_t q) {
-        const std::size_t bin = r + q * (kSize / kPhases);
-        for (std::size_t p = 0; p < kPhases; ++p) {
-            const std::complex<float> factor(turn(p * bin));
-            over_phases[r][p][2 * q] = over_phases[r][kPhases + p][2 * q + 1] = factor.real();
-            over_phases[r][p][2 * q + 1] = factor.imag();
-            over_phases[r][kPhases + p][2 * q] = -factor.imag();
-        }
-        const double share =
-            r % (kResidues - 1) == 0 ? 0.5 : 1;  // these bins come with their mirrors
-        const double mel =
-            mel_from_hz(static_cast<double>(std::min(bin, kSize - bin) * kSampleRate) / kSize);
-        for (std::size_t band = 0; band < kMelBands; ++band) {
-            filters[r * kPhases + q][band] = static_cast<float>(
-                share *
-                std::max(0.0, 1 - std::abs(mel / spacing() - static_cast<double>(band + 1))));
-        }
-    }
 };
 
 const Tables& tables() {
@@ -125,28 +90,19 @@ Matrix mel_powers(std::span<const float> samples) {
     const Tables& table = tables();
     Matrix mel(kMelBands, frame_count(samples.size()));
     std::array<float, kBatch * kFrameHop + kWindow - kFrameHop> emphasised;
-    Matrix frame(kSteps, kPhases);
-    Matrix partial(kBatch, 2 * kResidues * kPhases);
-    Matrix bins(kBatch, 2 * kResidues * kPhases);
-    Matrix powers(kBatch, kResidues * kPhases);
+    thread_local const std::unique_ptr<RealFft> fft = RealFft::make(kSize);
+    Matrix frames(kBatch, kSize);
+    Spectrogram spectra(kBatch, kBins);
+    Matrix powers(kBatch, kBins);
     Matrix bands(kBatch, kBandColumns);
     for (std::size_t first = 0; first < mel.columns(); first += kBatch) {
         emphasise(samples, first, emphasised);
         for (std::size_t t = 0; t < kBatch; ++t) {
             std::transform(table.window[0].begin(), table.window[0].end(),
-                           &emphasised[t * kFrameHop], frame.values().begin(), std::multiplies());
-            kernels::multiply(table.over_steps.view(), frame.view(),
-                              {partial[t].data(), 2 * kResidues, kPhases, kPhases});
+                           &emphasised[t * kFrameHop], frames[t].begin(), std::multiplies());
         }
-        for (std::size_t r = 0; r < kResidues; ++r) {
-            kernels::multiply(partial.view().column_range(2 * r * kPhases, 2 * kPhases),
-                              table.over_phases[r].view(),
-                              bins.view().column_range(2 * r * kPhases, 2 * kPhases));
-        }
-        kernels::squared_magnitudes(
-            {reinterpret_cast<const std::complex<float>*>(bins.values().data()),
-             powers.values().size()},
-            powers.values());
+        fft->forward(frames.view(), spectra.view());
+        kernels::squared_magnitudes(spectra.values(), powers.values());
         kernels::multiply(powers.view(), table.filters.view(), bands.view());
         const std::size_t count = std::min(kBatch, mel.columns() - first);
         transpose(bands.view().row_range(0, count).column_range(0, kMelBands),

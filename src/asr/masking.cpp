@@ -4,8 +4,6 @@
 
 #include "dsp/full_scale.h"
 #include "noise/mixer.h"
-#include "wind/cleaner.h"
-#include "wind/network_method.h"
 
 namespace leeward::asr {
 
@@ -20,25 +18,33 @@ Mask make_mask(std::span<const float> noise, float snr_db) {
     return {rounded, power, snr_db};
 }
 
-std::vector<Matrix> treated_features(const Treatment& treatment, std::span<const float> samples,
-                                     ConstMatrixView mel, std::uint64_t seed, std::size_t draws) {
+void add_mask(const Mask& mask, ConstMatrixView speech_mel, std::uint64_t seed, MatrixView audio) {
+    const float gain = noise_gain(speech_power(speech_mel), mask.power, mask.snr_db);
+    std::vector<float> noise(audio.columns);
+    looped(mask.noise, seed)->render(noise);
+    for (std::size_t row = 0; row < audio.rows; ++row) {
+        std::ranges::transform(audio[row], noise, audio[row].begin(),
+                               [=](float x, float m) { return x + gain * m; });
+    }
+}
+
+std::vector<Matrix> treated_features(const Treatment& treatment, const WindRemover& remove_wind,
+                                     std::span<const float> samples, ConstMatrixView mel,
+                                     std::uint64_t seed, std::size_t draws) {
     if (treatment.removes_wind) {
-        const Matrix calm = clean(make_network_method(false), as_row(samples), kSampleRate);
-        return treated_features({.mask = treatment.mask}, calm[0], mel_powers(calm[0]).view(), seed,
-                                draws);
+        const Matrix calm = remove_wind(samples);
+        return treated_features({.mask = treatment.mask}, remove_wind, calm[0],
+                                mel_powers(calm[0]).view(), seed, draws);
     }
     if (!treatment.mask) {
         return {cepstral_features(mel)};
     }
-    const Mask& mask = *treatment.mask;
-    const float gain = noise_gain(speech_power(mel), mask.power, mask.snr_db);
     std::vector<Matrix> features;
-    std::vector<float> masked(samples.size());
+    Matrix masked(1, samples.size());
     for (std::size_t draw = 0; draw < draws; ++draw) {
-        looped(mask.noise, derive_seed(seed, std::to_string(draw)))->render(masked);
-        std::ranges::transform(samples, masked, masked.begin(),
-                               [=](float x, float m) { return x + gain * m; });
-        features.push_back(cepstral_features(mel_powers(masked).view()));
+        std::ranges::copy(samples, masked[0].begin());
+        add_mask(*treatment.mask, mel, derive_seed(seed, std::to_string(draw)), masked.view());
+        features.push_back(cepstral_features(mel_powers(masked[0]).view()));
     }
     return features;
 }

@@ -237,8 +237,9 @@ private:
             if (chooses) {
                 untreated[number] = thinned(cepstral_features(mel.view()), interval);
             }
-            set_.set_features(utterance, treated_features(treatments[number % treatments.size()],
-                                                          audio, mel.view(), seed, 1)[0]);
+            set_.set_features(
+                utterance, treated_features(treatments[number % treatments.size()],
+                                            options_.remove_wind, audio, mel.view(), seed, 1)[0]);
         });
         estimation_.measure_features();
         if (chooses) {

@@ -24,6 +24,7 @@ struct TrainingOptions {
     /// Instead one member, which learns from each mask's noise in turn and adds none in use.
     bool multi_style = false;
     std::uint64_t seed = 0;
+    WindRemover remove_wind;  ///< For the wind member of the ensemble that chooses.
 };
 
 /// Trains from a flat start. `lexicon_text` is kept in the model. `progress` runs from 0 to 1, is

@@ -123,7 +123,7 @@ Corpus read_files(const Path& folder, const Listing& listing) {
             }
         }
     }
-    for (const auto& [file, channel, segments] : corpus.recordings) {
+    for (const auto& [file, channel, segments, samples] : corpus.recordings) {
         for (const char* extension : {".txt", ".lab"}) {
             if (const auto text = listing.beside(file, extension);
                 text && !corpus.words.contains(segments[0].id)) {

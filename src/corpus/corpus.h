@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "io/file_error.h"
+#include "media/sound.h"
 #include "transcript/transcript.h"
 
 namespace leeward::corpus {
@@ -16,8 +17,9 @@ struct Segment {
 
 struct Recording {
     Path path;
-    std::optional<std::size_t> channel;  ///< From 0. Without one, the channels are averaged.
-    std::vector<Segment> segments;       ///< In order of their starts.
+    std::optional<std::size_t> channel;     ///< From 0. Without one, the channels are averaged.
+    std::vector<Segment> segments;          ///< In order of their starts.
+    std::optional<media::Samples> samples;  ///< In place of the file.
 };
 
 struct Corpus {

@@ -5,7 +5,7 @@
 namespace leeward::corpus {
 
 MonoReader::MonoReader(const Recording& recording)
-    : reader_(recording.path, asr::kSampleRate), channel_(recording.channel) {
+    : reader_({recording.path, recording.samples}, asr::kSampleRate), channel_(recording.channel) {
     if (channel_ >= reader_.format().channels) {
         throw io::FileError(recording.path, "lacks the channel that wav.scp asks for");
     }

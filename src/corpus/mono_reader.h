@@ -2,7 +2,6 @@
 
 #include "corpus/corpus.h"
 #include "dsp/audio_queue.h"
-#include "media/audio_reader.h"
 
 namespace leeward::corpus {
 
@@ -19,7 +18,7 @@ private:
     void drop_before(std::size_t start);
     bool read_more();
 
-    media::AudioReader reader_;
+    media::SoundReader reader_;
     std::optional<std::size_t> channel_;
     std::vector<float> mixed_;
     AudioQueue held_{1};

@@ -18,6 +18,10 @@ inline bool are_plausible(std::span<const float> samples) {
            std::ssize(samples);
 }
 
+/// Takes some rows off the front of contiguous (samples, channels), and returns them as (channels,
+/// samples). Throws std::invalid_argument unless they are plausible.
+Matrix take_piece(ConstMatrixView& interleaved);
+
 /// What the channels are, as far as the file says.
 enum class Layout {
     kUnknown,    ///< Mono, stereo, or tracks with no places.
@@ -40,11 +44,25 @@ struct StreamFormat {
     void validate() const;
 };
 
+/// Above 80 Hz, on an arbitrary scale.
+struct Energies {
+    double wind = 0;
+    double rest = 0;
+
+    void operator+=(Energies more) {
+        wind += more.wind;
+        rest += more.rest;
+    }
+};
+
 /// Some samples of an input, and their result. Both are (channels, samples).
 struct Stretch {
     ConstMatrixView input;
     MatrixView output;
     bool unchanged = false;  ///< If set, the output is the input, bit for bit.
+    // What a cleaner found.
+    bool windy = false;
+    Energies energies;
 };
 
 /// Turns a stream of audio into another of the same length and timing.

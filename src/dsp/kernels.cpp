@@ -63,6 +63,18 @@ void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float>
     });
 }
 
+float energy(std::span<const std::complex<float>> x) {
+    const auto* parts = reinterpret_cast<const float*>(x.data());
+    return row_sum(2 * x.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+        return hn::LoadU(tag, parts + i) * hn::LoadU(tag, parts + i);
+    });
+}
+
+float sum(std::span<const float> x) {
+    return row_sum(x.size(),
+                   [=](auto tag, std::size_t i) HWY_ATTR { return hn::LoadU(tag, &x[i]); });
+}
+
 void raise(std::span<float> x, float scale, float exponent) {
     for_each_vector(x.size(), [&](auto tag, std::size_t i) HWY_ATTR {
         const auto base = hn::LoadU(tag, &x[i]) * hn::Set(tag, scale);
@@ -170,6 +182,8 @@ namespace leeward::kernels {
 
 HWY_EXPORT(multiply);
 HWY_EXPORT(squared_magnitudes);
+HWY_EXPORT(energy);
+HWY_EXPORT(sum);
 HWY_EXPORT(raise);
 HWY_EXPORT(logarithm);
 HWY_EXPORT(log_sum_exp);
@@ -189,6 +203,10 @@ void multiply_transposed(ConstMatrixView a, ConstMatrixView b, MatrixView c,
 void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float> out) {
     HWY_DYNAMIC_DISPATCH(squared_magnitudes)(x, out);
 }
+
+float energy(std::span<const std::complex<float>> x) { return HWY_DYNAMIC_DISPATCH(energy)(x); }
+
+float sum(std::span<const float> x) { return HWY_DYNAMIC_DISPATCH(sum)(x); }
 
 void raise(std::span<float> x, float scale, float exponent) {
     HWY_DYNAMIC_DISPATCH(raise)(x, scale, exponent);

@@ -20,6 +20,12 @@ void multiply_transposed(ConstMatrixView a, ConstMatrixView b, MatrixView c,
 /// |x|^2
 void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float> out);
 
+/// sum(|x|^2)
+float energy(std::span<const std::complex<float>> x);
+
+/// sum(x)
+float sum(std::span<const float> x);
+
 /// x = (scale x)^exponent, for x >= 0 and a positive exponent.
 void raise(std::span<float> x, float scale, float exponent);
 

@@ -20,7 +20,13 @@ namespace leeward::kernels::HWY_NAMESPACE {
 /// that reduce do one step for all these rows before the next.
 constexpr std::size_t kRowsAtOnce = 48;
 
-/// At most kRowsAtOnce rows, into rows of Dense::kMostInputs. `steps` gets the value of one integer
+template <class Tag>
+HWY_INLINE void store_rounded(Tag /*tag*/, hn::Vec<Tag> x, std::int16_t* to) {
+    const hn::Rebind<std::int16_t, Tag> shorts;
+    hn::StoreU(hn::DemoteTo(shorts, hn::NearestInt(x)), shorts, to);
+}
+
+/// At most kRowsAtOnce rows, each padded to an even length. `steps` gets the value of one integer
 /// step in each.
 void quantise(ConstMatrixView x, std::int16_t* out, float* steps) {
     for (std::size_t row = 0; row < x.rows; ++row) {
@@ -34,13 +40,11 @@ void quantise(ConstMatrixView x, std::int16_t* out, float* steps) {
         steps[row] = std::sqrt(steps[row] + 1e-12F) * (1.0F / 32000);
         per_step[row] = 1 / steps[row];
     }
-    for (std::size_t row = 0; row < x.rows; ++row, out += Dense::kMostInputs) {
+    for (std::size_t row = 0; row < x.rows; ++row, out += x.columns + x.columns % 2) {
         const float* in = x[row].data();
         const float scale = per_step[row];
         for_each_vector(x.columns, [=](auto tag, std::size_t i) HWY_ATTR {
-            const hn::Rebind<std::int16_t, decltype(tag)> shorts;
-            const auto rounded = hn::NearestInt(hn::LoadU(tag, in + i) * hn::Set(tag, scale));
-            hn::StoreU(hn::DemoteTo(shorts, rounded), shorts, out + i);
+            store_rounded(tag, hn::LoadU(tag, in + i) * hn::Set(tag, scale), out + i);
         });
         if (x.columns % 2 == 1) {
             out[x.columns] = 0;
@@ -49,31 +53,32 @@ void quantise(ConstMatrixView x, std::int16_t* out, float* steps) {
 }
 
 struct IntegerProduct {
-    const std::int16_t* inputs;  ///< Rows of Dense::kMostInputs.
-    const float* input_steps;
+    ConstIntegers inputs;
+    ConstMatrixView input_steps;  ///< (rows, 1)
     std::size_t depth;
-    View<const std::int32_t> pairs;
+    View<const std::int32_t> panels;
     const float* scale;
     const float* bias;
     MatrixView out;
     bool accumulate;
 
     template <class Tag>
-    using Integers = hn::RebindToSigned<Tag>;
+    using Words = hn::RebindToSigned<Tag>;
 
     template <class Tag>
     HWY_INLINE static auto start(Tag /*tag*/, std::size_t /*row*/, std::size_t /*column*/) {
-        return hn::Zero(Integers<Tag>());
+        return hn::Zero(Words<Tag>());
     }
     template <class Tag>
     HWY_INLINE auto left(Tag /*tag*/, std::size_t row, std::size_t k) const {
         std::int32_t pair = 0;
-        std::memcpy(&pair, inputs + row * Dense::kMostInputs + 2 * k, sizeof pair);
-        return hn::Set(Integers<Tag>(), pair);
+        std::memcpy(&pair, inputs[row].data() + 2 * k, sizeof pair);
+        return hn::Set(Words<Tag>(), pair);
     }
     template <class Tag>
     HWY_INLINE auto right(Tag /*tag*/, std::size_t k, std::size_t column) const {
-        return hn::LoadU(Integers<Tag>(), pairs[k].data() + column);
+        const std::int32_t* panel = panels[column / Dense::kPanel].data() + column % Dense::kPanel;
+        return hn::LoadU(Words<Tag>(), panel + k * Dense::kPanel);
     }
     template <class Tag, class V>
     HWY_INLINE static V add(Tag /*tag*/, V x, V y, V sum) {
@@ -82,65 +87,77 @@ struct IntegerProduct {
         return sum + low(x) * low(y) + hn::ShiftRight<16>(x) * hn::ShiftRight<16>(y);
 #else
         const hn::Repartition<std::int16_t, Tag> shorts;
-        V odd = hn::Zero(Integers<Tag>());
+        V odd = hn::Zero(Words<Tag>());
         const V even =
-            hn::ReorderWidenMulAccumulate(Integers<Tag>(), hn::BitCast(shorts, x),
-                                          hn::BitCast(shorts, y), hn::Zero(Integers<Tag>()), odd);
+            hn::ReorderWidenMulAccumulate(Words<Tag>(), hn::BitCast(shorts, x),
+                                          hn::BitCast(shorts, y), hn::Zero(Words<Tag>()), odd);
         return sum + hn::RearrangeToOddPlusEven(even, odd);
 #endif
     }
     HWY_INLINE void store(auto tag, auto sum, std::size_t row, std::size_t column) const {
         float* to = out[row].data() + column;
-        const auto factor = hn::LoadU(tag, scale + column) * hn::Set(tag, input_steps[row]);
+        const auto factor = hn::LoadU(tag, scale + column) * hn::Set(tag, input_steps[row][0]);
         const auto y = hn::MulAdd(hn::ConvertTo(tag, sum), factor, hn::LoadU(tag, bias + column));
         hn::StoreU(accumulate ? y + hn::LoadU(tag, to) : y, tag, to);
     }
 };
 
+void integer_dense(const Dense& layer, ConstIntegers in, ConstMatrixView steps, MatrixView out,
+                   bool accumulate) {
+    const IntegerProduct product{.inputs = in,
+                                 .input_steps = steps,
+                                 .depth = in.columns / 2,
+                                 .panels = layer.panels.view(),
+                                 .scale = layer.scale[0].data(),
+                                 .bias = layer.bias[0].data(),
+                                 .out = out,
+                                 .accumulate = accumulate};
+    tiled_product(product, in.rows, layer.width());
+}
+
 void dense(const Dense& layer, ConstMatrixView in, MatrixView out, bool accumulate) {
     alignas(64) std::array<std::int16_t, kRowsAtOnce * Dense::kMostInputs> inputs;
     std::array<float, kRowsAtOnce> steps;
+    const std::size_t columns = in.columns + in.columns % 2;
     for (std::size_t first = 0; first < in.rows; first += kRowsAtOnce) {
         const std::size_t rows = std::min(kRowsAtOnce, in.rows - first);
         quantise(in.row_range(first, rows), inputs.data(), steps.data());
-        const IntegerProduct product{.inputs = inputs.data(),
-                                     .input_steps = steps.data(),
-                                     .depth = layer.pairs.rows(),
-                                     .pairs = layer.pairs.view(),
-                                     .scale = layer.scale[0].data(),
-                                     .bias = layer.bias[0].data(),
-                                     .out = out.row_range(first, rows),
-                                     .accumulate = accumulate};
-        tiled_product(product, rows, layer.width());
+        integer_dense(layer, {inputs.data(), rows, columns, columns}, {steps.data(), rows, 1, 1},
+                      out.row_range(first, rows), accumulate);
     }
 }
 
-void layer_norm(ConstMatrixView in, MatrixView out) {
+void layer_norm(ConstMatrixView in, Integers out) {
     const float per_column = 1 / static_cast<float>(in.columns);
     std::array<float, kRowsAtOnce> means;
     std::array<float, kRowsAtOnce> scales;
     for (std::size_t first = 0; first < in.rows; first += kRowsAtOnce) {
         const ConstMatrixView x = in.row_range(first, std::min(kRowsAtOnce, in.rows - first));
-        const auto centred = [&](auto tag, std::size_t row, std::size_t i) HWY_ATTR {
-            return hn::LoadU(tag, &x[row][i]) - hn::Set(tag, means[row]);
-        };
         for (std::size_t row = 0; row < x.rows; ++row) {
-            means[row] = per_column * row_sum(x.columns, [&](auto tag, std::size_t i) HWY_ATTR {
-                             return hn::LoadU(tag, &x[row][i]);
+            const float* values = x[row].data();
+            means[row] = per_column * row_sum(x.columns, [=](auto tag, std::size_t i) HWY_ATTR {
+                             return hn::LoadU(tag, values + i);
                          });
         }
         for (std::size_t row = 0; row < x.rows; ++row) {
-            scales[row] = row_sum(x.columns, [&](auto tag, std::size_t i) HWY_ATTR {
-                return centred(tag, row, i) * centred(tag, row, i);
+            const float* values = x[row].data();
+            const float mean = means[row];
+            scales[row] = row_sum(x.columns, [=](auto tag, std::size_t i) HWY_ATTR {
+                const auto centred = hn::LoadU(tag, values + i) - hn::Set(tag, mean);
+                return centred * centred;
             });
         }
         for (std::size_t row = 0; row < x.rows; ++row) {
-            scales[row] = 1 / std::sqrt(scales[row] * per_column + 1e-5F);
+            scales[row] = kStepsPerUnit / std::sqrt(scales[row] * per_column + 1e-5F);
         }
         for (std::size_t row = 0; row < x.rows; ++row) {
-            for_each_vector(x.columns, [&](auto tag, std::size_t i) HWY_ATTR {
-                hn::StoreU(centred(tag, row, i) * hn::Set(tag, scales[row]), tag,
-                           &out[first + row][i]);
+            const float* values = x[row].data();
+            std::int16_t* to = out[first + row].data();
+            const float scale = scales[row];
+            const float shift = -scale * means[row];
+            for_each_vector(x.columns, [=](auto tag, std::size_t i) HWY_ATTR {
+                const auto v = hn::LoadU(tag, values + i);
+                store_rounded(tag, hn::MulAdd(v, hn::Set(tag, scale), hn::Set(tag, shift)), to + i);
             });
         }
     }
@@ -164,25 +181,32 @@ HWY_INLINE V fast_sigmoid(Tag tag, V x) {
     return hn::MulAdd(fast_tanh(tag, x * half), half, half);
 }
 
-void lstm_step(ConstMatrixView gates, MatrixView cell, MatrixView hidden, MatrixView sum) {
+void lstm_step(MatrixView gates, MatrixView cell, Integers hidden, MatrixView sum) {
+    const std::size_t width = cell.columns;
     for (std::size_t row = 0; row < cell.rows; ++row) {
-        for_each_vector(cell.columns, [&](auto tag, std::size_t i) HWY_ATTR {
-            const auto gate = [&](std::size_t which) HWY_ATTR {
-                return hn::LoadU(tag, &gates[row][which * cell.columns + i]);
+        float* all_gates = gates[row].data();
+        float* memory = cell[row].data();
+        for_each_vector(width, [=](auto tag, std::size_t i) HWY_ATTR {
+            const auto gate = [=](std::size_t which) HWY_ATTR {
+                return hn::LoadU(tag, all_gates + which * width + i);
             };
-            const auto c = hn::MulAdd(fast_sigmoid(tag, gate(1)), hn::LoadU(tag, &cell[row][i]),
+            const auto c = hn::MulAdd(fast_sigmoid(tag, gate(1)), hn::LoadU(tag, memory + i),
                                       fast_sigmoid(tag, gate(0)) * fast_tanh(tag, gate(2)));
-            hn::StoreU(c, tag, &cell[row][i]);
-            hn::StoreU(fast_sigmoid(tag, gate(3)), tag, &hidden[row][i]);
+            hn::StoreU(c, tag, memory + i);
+            hn::StoreU(fast_sigmoid(tag, gate(3)), tag, all_gates + i);
         });
     }
     // A second pass, so that one division need not wait for another.
     for (std::size_t row = 0; row < cell.rows; ++row) {
-        for_each_vector(cell.columns, [&](auto tag, std::size_t i) HWY_ATTR {
+        const float* openings = gates[row].data();
+        const float* memory = cell[row].data();
+        std::int16_t* output = hidden[row].data();
+        float* total = sum[row].data();
+        for_each_vector(width, [=](auto tag, std::size_t i) HWY_ATTR {
             const auto h =
-                hn::LoadU(tag, &hidden[row][i]) * fast_tanh(tag, hn::LoadU(tag, &cell[row][i]));
-            hn::StoreU(h, tag, &hidden[row][i]);
-            hn::StoreU(h + hn::LoadU(tag, &sum[row][i]), tag, &sum[row][i]);
+                hn::LoadU(tag, openings + i) * fast_tanh(tag, hn::LoadU(tag, memory + i));
+            store_rounded(tag, h * hn::Set(tag, kStepsPerUnit), output + i);
+            hn::StoreU(h + hn::LoadU(tag, total + i), tag, total + i);
         });
     }
 }
@@ -226,6 +250,7 @@ HWY_AFTER_NAMESPACE();
 namespace leeward::kernels {
 
 HWY_EXPORT(quantise);
+HWY_EXPORT(integer_dense);
 HWY_EXPORT(dense);
 HWY_EXPORT(layer_norm);
 HWY_EXPORT(lstm_step);
@@ -234,8 +259,9 @@ HWY_EXPORT(add_silu);
 HWY_EXPORT(sigmoid);
 
 Dense::Dense(ConstMatrixView weights, std::span<const float> biases)
-    : pairs((weights.columns + 1) / 2, (weights.rows + 15) / 16 * 16),
-      scale(1, width()),
+    : inputs(weights.columns),
+      panels((weights.rows + kPanel - 1) / kPanel, (inputs + 1) / 2 * kPanel),
+      scale(1, panels.rows() * kPanel),
       bias(1, width()) {
     if (weights.columns > kMostInputs) {
         throw std::invalid_argument("a dense layer has too many inputs");
@@ -244,8 +270,9 @@ Dense::Dense(ConstMatrixView weights, std::span<const float> biases)
     std::array<std::int16_t, kMostInputs> row{};
     for (std::size_t output = 0; output < weights.rows; ++output) {
         HWY_DYNAMIC_DISPATCH(quantise)(weights.row_range(output, 1), row.data(), &scale[0][output]);
-        for (std::size_t k = 0; k < pairs.rows(); ++k) {
-            std::memcpy(&pairs[k][output], &row[2 * k], sizeof(std::int32_t));
+        for (std::size_t k = 0; 2 * k < inputs; ++k) {
+            std::memcpy(&panels[output / kPanel][k * kPanel + output % kPanel], &row[2 * k],
+                        sizeof(std::int32_t));
         }
     }
 }
@@ -254,13 +281,18 @@ void dense(const Dense& layer, ConstMatrixView in, MatrixView out) {
     HWY_DYNAMIC_DISPATCH(dense)(layer, in, out, false);
 }
 
+void dense(const Dense& layer, ConstIntegers in, MatrixView out) {
+    static constexpr float kStep = 1 / kStepsPerUnit;
+    HWY_DYNAMIC_DISPATCH(integer_dense)(layer, in, {&kStep, in.rows, 1, 0}, out, false);
+}
+
 void add_dense(const Dense& layer, ConstMatrixView in, MatrixView out) {
     HWY_DYNAMIC_DISPATCH(dense)(layer, in, out, true);
 }
 
-void layer_norm(ConstMatrixView in, MatrixView out) { HWY_DYNAMIC_DISPATCH(layer_norm)(in, out); }
+void layer_norm(ConstMatrixView in, Integers out) { HWY_DYNAMIC_DISPATCH(layer_norm)(in, out); }
 
-void lstm_step(ConstMatrixView gates, MatrixView cell, MatrixView hidden, MatrixView sum) {
+void lstm_step(MatrixView gates, MatrixView cell, Integers hidden, MatrixView sum) {
     HWY_DYNAMIC_DISPATCH(lstm_step)(gates, cell, hidden, sum);
 }
 

@@ -1,28 +1,25 @@
 #include "dsp/stft.h"
 
-#include <kiss_fftr.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numbers>
 
 namespace leeward {
 namespace {
 
-/// KISS FFT has fast passes, which do not allocate, for factors of 2, 3 and 5.
-bool transforms_fast(int size) { return kiss_fft_next_fast_size(size) == size; }
-
 std::size_t choose_hop(const Framing& framing, int sample_rate) {
     const double ideal =
         framing.window_seconds * sample_rate / static_cast<double>(framing.hops_per_window);
-    int below = static_cast<int>(ideal + 1e-6);
-    const int above = kiss_fft_next_fast_size(below);
-    while (!transforms_fast(below)) {
+    auto below = static_cast<std::size_t>(ideal + 1e-6);
+    std::size_t above = below;
+    while (!RealFft::is_fast(below)) {
         --below;
     }
-    return static_cast<std::size_t>(framing.never_longer || ideal - below <= above - ideal ? below
-                                                                                           : above);
+    while (!RealFft::is_fast(above)) {
+        ++above;
+    }
+    const bool below_is_nearer = 2 * ideal <= static_cast<double>(below + above);
+    return framing.never_longer || below_is_nearer ? below : above;
 }
 
 double window_value(Window window, double i, double length) {
@@ -32,19 +29,6 @@ double window_value(Window window, double i, double length) {
         return 0.08 + 0.92 * sine * sine;
     }
     return window == Window::kHann ? sine * sine : sine;
-}
-
-kiss_fftr_state* make_plan(std::size_t size, bool inverse) {
-    kiss_fftr_state* plan =
-        kiss_fftr_alloc(static_cast<int>(size), inverse ? 1 : 0, nullptr, nullptr);
-    if (plan == nullptr) {
-        throw std::bad_alloc();
-    }
-    return plan;
-}
-
-kiss_fft_cpx* as_kiss(std::vector<std::complex<float>>& values) {
-    return reinterpret_cast<kiss_fft_cpx*>(values.data());
 }
 
 }  // namespace
@@ -58,12 +42,10 @@ FrameSizes::FrameSizes(const Framing& framing, int sample_rate)
 
 Stft::Stft(const Framing& framing, int sample_rate)
     : sizes_(framing, sample_rate),
-      forward_(make_plan(sizes_.window, false), std::free),
-      inverse_(make_plan(sizes_.window, true), std::free),
+      fft_(RealFft::make(sizes_.window)),
       analysis_window_(sizes_.window),
       synthesis_window_(sizes_.window),
-      frame_(sizes_.window),
-      spectrum_(sizes_.window / 2 + 1) {
+      frames_(RealFft::kMostFrames, sizes_.window) {
     const auto length = static_cast<double>(sizes_.window);
     std::vector<double> overlapped_squares(sizes_.hop);
     for (std::size_t i = 0; i < sizes_.window; ++i) {
@@ -78,66 +60,44 @@ Stft::Stft(const Framing& framing, int sample_rate)
     }
 }
 
-void Stft::analyse(std::span<const float> samples, Spectra spectra) noexcept {
-    for (std::size_t t = 0; t < spectra.rows; ++t) {
-        const std::span<const float> in = samples.subspan(t * sizes_.hop, sizes_.window);
-        for (std::size_t i = 0; i < in.size(); ++i) {
-            frame_[i] = in[i] * analysis_window_[i];
+void Stft::analyse(std::span<const float> samples, Spectra spectra, std::ptrdiff_t start,
+                   std::span<const float> offsets) noexcept {
+    for (std::size_t first = 0; first < spectra.rows; first += frames_.rows()) {
+        const std::size_t count = std::min(frames_.rows(), spectra.rows - first);
+        for (std::size_t t = first; t < first + count; ++t) {
+            const Overlap inside(start + static_cast<std::ptrdiff_t>(t * sizes_.hop), sizes_.window,
+                                 samples.size());
+            const std::span<float> frame = frames_[t - first];
+            if (inside.size < frame.size()) {
+                std::ranges::fill(frame, 0.0F);
+            }
+            const float offset = offsets.empty() ? 0 : offsets[t];
+            for (std::size_t i = 0; i < inside.size; ++i) {
+                frame[inside.skipped + i] =
+                    (samples[inside.first + i] - offset) * analysis_window_[inside.skipped + i];
+            }
         }
-        kiss_fftr(forward_.get(), frame_.data(), as_kiss(spectrum_));
-        std::copy_n(spectrum_.begin(), spectra.columns, spectra[t].begin());
+        fft_->forward(frames_.view().row_range(0, count), spectra.row_range(first, count));
     }
 }
 
 void Stft::synthesise(ConstSpectra spectra, std::span<float> samples) noexcept {
-    for (std::size_t t = 0; t < spectra.rows; ++t) {
-        if (std::ranges::all_of(spectra[t], [](std::complex<float> x) { return x == 0.0F; })) {
-            continue;
-        }
-        std::fill(std::ranges::copy(spectra[t], spectrum_.begin()).out, spectrum_.end(), 0);
-        kiss_fftri(inverse_.get(), as_kiss(spectrum_), frame_.data());
-        const std::span<float> out = samples.subspan(t * sizes_.hop, sizes_.window);
-        for (std::size_t i = 0; i < out.size(); ++i) {
-            out[i] += frame_[i] * synthesis_window_[i];
+    for (std::size_t first = 0; first < spectra.rows; first += frames_.rows()) {
+        const std::size_t count = std::min(frames_.rows(), spectra.rows - first);
+        fft_->inverse(spectra.row_range(first, count), frames_.view().row_range(0, count));
+        for (std::size_t t = first; t < first + count; ++t) {
+            const std::span<const float> frame = frames_[t - first];
+            const std::span<float> out = samples.subspan(t * sizes_.hop, sizes_.window);
+            for (std::size_t i = 0; i < out.size(); ++i) {
+                out[i] += frame[i] * synthesis_window_[i];
+            }
         }
     }
 }
 
-Stft::Overlap Stft::overlap_with(std::size_t t, std::size_t length) const {
-    const std::size_t start = t * sizes_.hop;  // counted from `overlap()` before the signal
-    const std::size_t first = std::max(start, sizes_.overlap());
-    const std::size_t end = std::min(start + sizes_.window, sizes_.overlap() + length);
-    return {first - start, first - sizes_.overlap(), end - first};
-}
-
-Spectrogram Stft::analyse_whole(std::span<const float> samples) {
-    Spectrogram spectra(sizes_.frames_over(samples.size()), sizes_.bins);
-    for (std::size_t t = 0; t < spectra.rows(); ++t) {
-        const auto [in_frame, in_signal, count] = overlap_with(t, samples.size());
-        std::span<const float> frame = samples.subspan(in_signal, count);
-        std::vector<float> edge(count < sizes_.window ? sizes_.window : 0);
-        if (!edge.empty()) {
-            std::ranges::copy(frame, edge.data() + in_frame);
-            frame = edge;
-        }
-        analyse(frame, spectra.view().row_range(t, 1));
-    }
-    return spectra;
-}
-
-void Stft::synthesise_whole(ConstSpectra spectra, std::span<float> samples) {
-    for (std::size_t t = 0; t < spectra.rows; ++t) {
-        const auto [in_frame, in_signal, count] = overlap_with(t, samples.size());
-        const std::span<float> part = samples.subspan(in_signal, count);
-        if (count == sizes_.window) {
-            synthesise(spectra.row_range(t, 1), part);
-        } else {
-            std::vector<float> edge(sizes_.window);
-            synthesise(spectra.row_range(t, 1), edge);
-            std::transform(part.begin(), part.end(), edge.data() + in_frame, part.begin(),
-                           std::plus());
-        }
-    }
-}
+Overlap::Overlap(std::ptrdiff_t start, std::size_t count, std::size_t length)
+    : skipped(std::min(static_cast<std::size_t>(std::max<std::ptrdiff_t>(-start, 0)), count)),
+      first(std::min(static_cast<std::size_t>(std::max<std::ptrdiff_t>(start, 0)), length)),
+      size(std::min(count - skipped, length - first)) {}
 
 }  // namespace leeward

@@ -5,16 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "dsp/matrix.h"
-
-struct kiss_fftr_state;
+#include "dsp/fft.h"
 
 namespace leeward {
-
-/// (frames, bins)
-using Spectrogram = Array<std::complex<float>>;
-using Spectra = View<std::complex<float>>;
-using ConstSpectra = View<const std::complex<float>>;
 
 enum class Window { kHann, kSine, kHamming };
 
@@ -40,44 +33,37 @@ struct FrameSizes {
 
     /// The samples that a frame shares with the one before.
     std::size_t overlap() const { return window - hop; }
-    /// How many frames touch a signal, if the first starts `overlap()` samples before it.
-    std::size_t frames_over(std::size_t samples) const { return (samples + window - 1) / hop; }
 };
 
-/// The short-time Fourier transform, unnormalised, and its inverse. Frame t covers samples
-/// [t hop, t hop + window). Only the constructor and the `_whole` functions allocate.
+/// The short-time Fourier transform, unnormalised, and its inverse. Frame t covers the `window`
+/// samples from `start` + t `hop`. Only the constructor allocates.
 class Stft {
 public:
     Stft(const Framing& framing, int sample_rate);
 
     const FrameSizes& sizes() const { return sizes_; }
-    void analyse(std::span<const float> samples, Spectra spectra) noexcept;
-    /// Adds the frames to `samples`. Bins that `spectra` lacks count as zero.
+    /// There is silence before and after `samples`. `offsets`, if given, has a constant for each
+    /// frame to take from the samples.
+    void analyse(std::span<const float> samples, Spectra spectra, std::ptrdiff_t start = 0,
+                 std::span<const float> offsets = {}) noexcept;
+    /// Adds the frames to `samples`, which hold them all. Bins that `spectra` lacks count as zero.
     void synthesise(ConstSpectra spectra, std::span<float> samples) noexcept;
 
-    /// Every frame that touches a signal with silence before and after it.
-    Spectrogram analyse_whole(std::span<const float> samples);
-    /// Adds the inverse of `analyse_whole` to `samples`.
-    void synthesise_whole(ConstSpectra spectra, std::span<float> samples);
-
 private:
-    using Plan = std::unique_ptr<kiss_fftr_state, void (*)(void*)>;
-
-    /// The samples that a frame and a whole signal share.
-    struct Overlap {
-        std::size_t in_frame;
-        std::size_t in_signal;
-        std::size_t count;
-    };
-    Overlap overlap_with(std::size_t t, std::size_t length) const;
-
     FrameSizes sizes_;
-    Plan forward_;
-    Plan inverse_;
+    std::unique_ptr<RealFft> fft_;
     std::vector<float> analysis_window_;
     std::vector<float> synthesis_window_;
-    std::vector<float> frame_;
-    std::vector<std::complex<float>> spectrum_;
+    Matrix frames_;
+};
+
+/// The part of `count` samples from `start` that lies within a signal of `length`.
+struct Overlap {
+    Overlap(std::ptrdiff_t start, std::size_t count, std::size_t length);
+
+    std::size_t skipped;  ///< Of the samples, before the signal.
+    std::size_t first;    ///< In the signal.
+    std::size_t size;
 };
 
 }  // namespace leeward

@@ -121,7 +121,7 @@ CleanReport clean(const CleanJob& job, const io::Observer& observer) {
             const auto watch = [removal, shown, sink = std::move(sink)](const Stretch& stretch) {
                 removal->add(stretch);
                 if (shown != nullptr) {
-                    shown->push(stretch.input, stretch.output);
+                    shown->push(stretch);
                 }
                 sink(stretch);
             };

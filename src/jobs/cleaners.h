@@ -1,26 +1,23 @@
 #pragma once
 
-#include <filesystem>
-
-#include "dsp/audio_processor.h"
-#include "wind/controls.h"
-#include "wind/methods.h"
+#include "jobs/times.h"
+#include "offline/cleaner.h"
+#include "wind/methods/choice.h"
 
 namespace leeward::jobs {
 
 /// How to clean, whatever holds the audio.
 struct CleaningOptions {
     MethodOptions method;
-    std::filesystem::path dictionary;
-    std::filesystem::path oracle;
+    Path dictionary;
+    Path oracle;
     bool for_asr = false;
     float strength = kControls[kStrength].usual;
     std::optional<float> limit_db;  ///< By default none, or kAsrLimitDb `for_asr`.
-
-    float depth() const {
-        return removal_depth(strength,
-                             limit_db.value_or(for_asr ? kAsrLimitDb : kControls[kLimit].usual));
-    }
+    float sensitivity = kControls[kSensitivity].usual;
+    Times only;
+    Times keep;
+    Channels channels = Channels::kByTheFile;
 };
 
 /// Makes a cleaner for each track of a job. Threads may share it.
@@ -30,18 +27,21 @@ public:
     explicit Cleaners(CleaningOptions options);
 
     /// The files that a job with these options reads, and so must not write.
-    static std::vector<std::filesystem::path> files_read(const CleaningOptions& options);
+    static std::vector<Path> files_read(const CleaningOptions& options);
 
     /// `name` is the file's path within its folder, or empty if it came alone.
-    std::unique_ptr<AudioProcessor> make(const StreamFormat& format,
-                                         const std::filesystem::path& name,
+    std::unique_ptr<AudioProcessor> make(const StreamFormat& format, const Path& name,
                                          AudioProcessor::Sink sink) const;
 
-    const std::shared_ptr<const Method>& method() const { return method_; }
+    /// For audio that has no oracle.
+    const Cleaning& cleaning() const { return cleaning_; }
 
 private:
     CleaningOptions options_;
-    std::shared_ptr<const Method> method_;
+    Cleaning cleaning_;
 };
+
+/// The default cleaning, as the recogniser's preprocessor.
+Matrix remove_wind(std::span<const float> samples);
 
 }  // namespace leeward::jobs

@@ -9,6 +9,11 @@
 
 namespace leeward::jobs {
 
+struct CompareJob {
+    Path clean;
+    Path processed;
+};
+
 struct FileScores {
     std::string name;
     Scores scores;

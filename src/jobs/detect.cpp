@@ -3,20 +3,17 @@
 #include <fmt/core.h>
 
 #include "io/whole_file.h"
-#include "media/audio_reader.h"
 #include "media/media_files.h"
-#include "wind/cleaner.h"
-#include "wind/network_method.h"
+#include "offline/cleaner.h"
 
 namespace leeward::jobs {
 namespace {
 
-Detection detect_in(const Path& path, const io::Observer& observer) {
-    media::AudioReader reader(path);
-    WindMeter meter(reader.format());
-    const auto cleaner =
-        make_cleaner(make_network_method(false), reader.format(), 1,
-                     [&](const Stretch& stretch) { meter.push(stretch.input, stretch.output); });
+Detection detect_in(const media::Sound& sound, float sensitivity, const io::Observer& observer) {
+    media::SoundReader reader(sound);
+    WindMeter meter(reader.format().sample_rate);
+    const auto cleaner = make_cleaner(listening(sensitivity), reader.format(),
+                                      [&](const Stretch& stretch) { meter.push(stretch); });
     for (ConstMatrixView audio; (audio = reader.read()).columns > 0; observer.progress(0)) {
         cleaner->push(audio);
     }
@@ -33,8 +30,9 @@ const char* force_of(double level_db) {
     return level_db < 5 ? "moderate" : "strong";
 }
 
-DetectionReport detect(const DetectJob& job, const io::Observer& observer) {
-    const std::vector<Path> files = media::with_folders_opened(job.inputs);
+DetectionReport detect(const DetectJob& job, const io::Observer& observer,
+                       const std::optional<media::Samples>& samples) {
+    const std::vector<Path> files = samples ? job.inputs : media::with_folders_opened(job.inputs);
     std::optional<io::PendingFile> labels;
     if (!job.labels.empty()) {
         if (files.size() > 1) {
@@ -47,7 +45,7 @@ DetectionReport detect(const DetectJob& job, const io::Observer& observer) {
     for_each_item(
         files, files.size() == 1 ? OnFailure::kThrow : OnFailure::kWarn,
         [&](std::size_t i, const io::Observer& watcher) {
-            found[i] = detect_in(files[i], watcher);
+            found[i] = detect_in({files[i], samples}, job.sensitivity, watcher);
         },
         observer);
     for (std::size_t i = 0; i < files.size(); ++i) {

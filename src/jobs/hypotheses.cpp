@@ -18,7 +18,11 @@ namespace {
 using io::FileError;
 using io::is_folder;
 
-Transcript read_hypothesis(const Path& path) {
+Transcript read_hypothesis(const Text& text) {
+    if (text.given) {
+        return *text.given;
+    }
+    const Path& path = text.path;
     if (!is_folder(path)) {
         return corpus::read_transcript(path);
     }
@@ -59,6 +63,12 @@ void match_ids(std::span<Transcript> sources, std::span<const Path> paths) {
         }
         sources[i] = std::move(renamed);
     }
+}
+
+std::vector<Path> paths_of(const RoverJob& job) {
+    std::vector<Path> paths;
+    std::ranges::transform(job.hypotheses, std::back_inserter(paths), &Text::path);
+    return paths;
 }
 
 /// Changes each word by `respell`, and drops those that become silence.
@@ -121,11 +131,13 @@ void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesi
 
 }  // namespace
 
-void vote(const RoverJob& job, const io::Observer& observer) {
-    io::PendingFile output(io::OutputPlan(job.hypotheses, job.replace), job.output);
+Transcript voted(const RoverJob& job, const io::Observer& observer) {
+    if (job.hypotheses.size() < 2) {
+        throw std::invalid_argument("a vote needs at least 2 hypotheses");
+    }
     std::vector<Transcript> systems;
     std::ranges::transform(job.hypotheses, std::back_inserter(systems), read_hypothesis);
-    match_ids(systems, job.hypotheses);
+    match_ids(systems, paths_of(job));
     std::set<std::string> ids;
     for (std::size_t i = 0; i < systems.size(); ++i) {
         for (const auto& [id, words] : systems[i]) {
@@ -133,7 +145,7 @@ void vote(const RoverJob& job, const io::Observer& observer) {
             if (job.options.align_by == AlignBy::kTime &&
                 !std::ranges::all_of(words,
                                      [](const Word& word) { return word.time.has_value(); })) {
-                throw FileError(job.hypotheses[i],
+                throw FileError(job.hypotheses[i].path,
                                 "has no word times, so it can only be aligned by words");
             }
         }
@@ -142,26 +154,35 @@ void vote(const RoverJob& job, const io::Observer& observer) {
         if (systems[i].size() < ids.size()) {
             observer.warn(fmt::format(
                 "{}: lacks {} of {} utterances, and votes for no word in them",
-                job.hypotheses[i].string(), ids.size() - systems[i].size(), ids.size()));
+                job.hypotheses[i].path.string(), ids.size() - systems[i].size(), ids.size()));
         }
     }
-    corpus::write_transcript(output, rover(systems, job.options));
+    return rover(systems, job.options);
+}
+
+void vote(const RoverJob& job, const io::Observer& observer) {
+    io::PendingFile output(io::OutputPlan(paths_of(job), job.replace), job.output);
+    corpus::write_transcript(output, voted(job, observer));
 }
 
 ScoreReport score(const ScoreJob& job, const io::Observer& observer) {
-    corpus::Corpus corpus = is_folder(job.reference)
-                                ? corpus::read_corpus(job.reference, corpus::Use::kTesting)
-                                : corpus::Corpus{.words = corpus::read_transcript(job.reference)};
+    if (!job.lexicon.empty() && !job.phones) {
+        throw std::invalid_argument("--lexicon requires --phones");
+    }
+    const bool is_corpus = !job.reference.given && is_folder(job.reference.path);
+    corpus::Corpus corpus = is_corpus
+                                ? corpus::read_corpus(job.reference.path, corpus::Use::kTesting)
+                                : corpus::Corpus{.words = read_hypothesis(job.reference)};
     const bool is_timit = job.phones && job.lexicon.empty() && !corpus.phones.empty();
-    if (job.phones && job.lexicon.empty() && !is_timit && is_folder(job.reference)) {
+    if (job.phones && job.lexicon.empty() && !is_timit && is_corpus) {
         throw std::invalid_argument("--phones needs --lexicon, unless the corpus is TIMIT");
     }
     std::array sources{std::move(is_timit ? corpus.phones : corpus.words),
                        read_hypothesis(job.hypothesis)};
-    match_ids(sources, std::array{job.reference, job.hypothesis});
+    match_ids(sources, std::array{job.reference.path, job.hypothesis.path});
     auto& [reference, hypothesis] = sources;
-    if (reference.empty() && is_folder(job.reference)) {
-        throw FileError(job.reference, "holds no text");
+    if (reference.empty() && is_corpus) {
+        throw FileError(job.reference.path, "holds no text");
     }
     if (reference.empty()) {  // an empty file says that nothing was said
         std::ranges::for_each(hypothesis, [&](const auto& entry) { sources[0][entry.first]; });
@@ -175,23 +196,23 @@ ScoreReport score(const ScoreJob& job, const io::Observer& observer) {
             });
         }
     }
-    ScoreReport report = io::naming_failures(job.reference, [&] {
+    ScoreReport report = io::naming_failures(job.reference.path, [&] {
         return leeward::score(sources[0], sources[1], !job.lexicon.empty());
     });
     if (!hypothesis.empty() && report.unknown.size() == hypothesis.size()) {
-        throw FileError(job.hypothesis,
-                        fmt::format("has none of the IDs in {}; it has {}", job.reference.string(),
-                                    some_of(report.unknown, 3)));
+        throw FileError(job.hypothesis.path,
+                        fmt::format("has none of the IDs in {}; it has {}",
+                                    job.reference.path.string(), some_of(report.unknown, 3)));
     }
     if (!report.missing.empty()) {
         observer.warn(fmt::format("{}: lacks {} utterances, whose words count as deletions: {}",
-                                  job.hypothesis.string(), report.missing.size(),
+                                  job.hypothesis.path.string(), report.missing.size(),
                                   some_of(report.missing)));
     }
     if (!report.unknown.empty()) {
-        observer.warn(
-            fmt::format("{}: has {} utterances that the reference lacks, which are not scored: {}",
-                        job.hypothesis.string(), report.unknown.size(), some_of(report.unknown)));
+        observer.warn(fmt::format(
+            "{}: has {} utterances that the reference lacks, which are not scored: {}",
+            job.hypothesis.path.string(), report.unknown.size(), some_of(report.unknown)));
     }
     return report;
 }

@@ -9,20 +9,28 @@
 
 namespace leeward::jobs {
 
+/// A transcript in a file, or in memory under a name for messages.
+struct Text {
+    Path path;
+    std::optional<Transcript> given;
+};
+
 struct RoverJob {
-    std::vector<Path> hypotheses;
+    std::vector<Text> hypotheses;
     Path output = "-";
     bool replace = false;
     RoverOptions options;
 };
 
 struct ScoreJob {
-    Path reference;  ///< A corpus or a transcript.
-    Path hypothesis;
+    Text reference;  ///< A corpus or a transcript.
+    Text hypothesis;
     bool phones = false;
     Path lexicon;  ///< Turns the reference's words into phones.
 };
 
+Transcript voted(const RoverJob& job, const io::Observer& observer);
+/// Writes that to the output.
 void vote(const RoverJob& job, const io::Observer& observer);
 ScoreReport score(const ScoreJob& job, const io::Observer& observer);
 

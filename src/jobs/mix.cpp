@@ -7,7 +7,6 @@
 #include "dsp/decibels.h"
 #include "dsp/levels.h"
 #include "jobs/noise_library.h"
-#include "media/audio_reader.h"
 #include "noise/mixer.h"
 
 namespace leeward::jobs {
@@ -18,7 +17,7 @@ constexpr float kHighestPeak = 0.99F;
 /// The noise for one track. It is the same each time, so it can be measured before it is added.
 struct TrackMix {
     NoiseLibrary& library;
-    Path input;
+    media::Sound input;
     media::TrackInfo track;
     std::uint64_t seed;
     const io::Observer& observer;
@@ -28,14 +27,14 @@ struct TrackMix {
         for (std::size_t channel = 0; channel < track.format.channels; ++channel) {
             noises.push_back(library.make(
                 track.format.sample_rate,
-                derive_seed(seed, fmt::format("{}/{}", track.number, channel)), input));
+                derive_seed(seed, fmt::format("{}/{}", track.number, channel)), input.path));
         }
         return std::make_unique<Mixer>(std::move(noises), gains, std::move(sink));
     }
 
     void rehearse(MixGains gains, AudioProcessor::Sink sink) const {
         const std::unique_ptr<Mixer> rehearsal = mixer(gains, std::move(sink));
-        media::AudioReader reader(input, 0, track.number);
+        media::SoundReader reader(input, 0, track.number);
         for (ConstMatrixView audio; (audio = reader.read()).columns > 0;) {
             rehearsal->push(audio);
             observer.progress(0);
@@ -56,11 +55,11 @@ struct TrackMix {
             noise_peak = std::max(noise_peak, peak(noise));
         });
         if (signal_energy == 0) {
-            observer.warn(input.string() + ": is silent, so no noise is added");
+            observer.warn(input.path.string() + ": is silent, so no noise is added");
             return {.noise = 0};
         }
         if (noise_energy == 0) {
-            throw io::FileError(input,
+            throw io::FileError(input.path,
                                 "the stretch of noise drawn for it is silent; try another --seed");
         }
         const MixGains gains{.noise = noise_gain(signal_energy, noise_energy, snr_db)};
@@ -76,12 +75,26 @@ struct TrackMix {
         const float scale = kHighestPeak / mixed_peak;
         observer.warn(
             fmt::format("{}: the mixture is turned down by {:.1f} dB, so that it does not clip",
-                        input.string(), -2 * db_from_power(scale)));
+                        input.path.string(), -2 * db_from_power(scale)));
         return {scale, scale * gains.noise};
     }
 };
 
 }  // namespace
+
+void mix(const media::Sound& sound, const MixOptions& options, bool clips, MatrixView output,
+         const io::Observer& observer) {
+    NoiseLibrary library(options.noise);
+    const TrackMix mix{library,
+                       sound,
+                       {.format = media::SoundReader(sound).format(), .clips = clips},
+                       derive_seed(options.seed, ""),
+                       observer};
+    mix.rehearse(mix.choose_gains(options.snr_db), [&](const Stretch& stretch) {
+        transpose(stretch.output, output);
+        output = output.row_range(stretch.output.columns, output.rows - stretch.output.columns);
+    });
+}
 
 Tally mix(const RewritePaths& paths, const MixOptions& options, const io::Observer& observer) {
     for (const Path& input : paths.inputs) {
@@ -96,8 +109,8 @@ Tally mix(const RewritePaths& paths, const MixOptions& options, const io::Observ
                               const io::Observer& watcher) {
         const std::string name = rewriting.routes()[route].name.generic_string();
         const auto make_mixer = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
-            const TrackMix mix{library, files.input, track, derive_seed(options.seed, name),
-                               watcher};
+            const TrackMix mix{
+                library, {files.input}, track, derive_seed(options.seed, name), watcher};
             return mix.mixer(mix.choose_gains(options.snr_db), std::move(sink));
         };
         return media::rewrite_audio(files, make_mixer, watcher);

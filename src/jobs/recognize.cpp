@@ -76,6 +76,9 @@ Tally written(io::PendingFile& output, const Transcription& result) {
 }  // namespace
 
 std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model) {
+    if (job.phones && !job.language_model.empty()) {
+        throw std::invalid_argument("--lm is a model of words, and so excludes --phones");
+    }
     const Path& source = job.language_model.empty() ? job.model : job.language_model;
     return io::naming_failures(source, [&] {
         if (job.phones) {
@@ -115,10 +118,8 @@ Tally recognize(const RecognizeJob& job, const io::Observer& observer) {
     return written(output, transcribe(*make_recogniser(job, model), corpus, observer));
 }
 
-Tally align(const AlignJob& job, const io::Observer& observer) {
-    corpus::Corpus corpus = read_recordings(job.input, {});
-    io::PendingFile output(plan_for(job, corpus), job.output);
-    const asr::Model model = load_model(job.model);
+Transcription aligned(const AlignJob& job, const asr::Model& model, corpus::Corpus corpus,
+                      const io::Observer& observer) {
     const asr::Lexicon lexicon = load_lexicon(job, model, words_and_phones_in(corpus));
     // A model of TIMIT's phones knows them as its words.
     const bool by_phones =
@@ -133,7 +134,13 @@ Tally align(const AlignJob& job, const io::Observer& observer) {
     const auto hear = [&](const Piece& piece) {
         return aligner.align(piece.samples, text.at(piece.segment->id));
     };
-    return written(output, hear_all(corpus, LongAudio::kRefuse, hear, observer));
+    return hear_all(corpus, LongAudio::kRefuse, hear, observer);
+}
+
+Tally align(const AlignJob& job, const io::Observer& observer) {
+    corpus::Corpus corpus = read_recordings(job.input, {});
+    io::PendingFile output(plan_for(job, corpus), job.output);
+    return written(output, aligned(job, load_model(job.model), std::move(corpus), observer));
 }
 
 }  // namespace leeward::jobs

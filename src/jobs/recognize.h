@@ -3,6 +3,7 @@
 #include "asr/recogniser.h"
 #include "corpus/corpus.h"
 #include "io/part.h"
+#include "jobs/cleaners.h"
 #include "jobs/items.h"
 
 namespace leeward::jobs {
@@ -14,7 +15,7 @@ struct AlignJob {
     bool replace = false;
     bool phones = false;
     Path lexicon;  ///< Empty for the model's.
-    asr::EnsembleOptions ensemble;
+    asr::EnsembleOptions ensemble{.remove_wind = remove_wind};
 };
 
 struct RecognizeJob : AlignJob {
@@ -28,11 +29,13 @@ struct Transcription {
     Tally tally;
 };
 
-// The steps of `recognize`, for callers that keep a model.
+// The steps of `recognize` and `align`, for callers that keep a model.
 std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model);
 corpus::Corpus read_recordings(const Path& input, io::Part part);
 Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus& corpus,
                          const io::Observer& observer);
+Transcription aligned(const AlignJob& job, const asr::Model& model, corpus::Corpus corpus,
+                      const io::Observer& observer);
 
 // In a corpus, the utterances that fail are left out and the rest are written.
 Tally recognize(const RecognizeJob& job, const io::Observer& observer);

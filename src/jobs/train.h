@@ -1,6 +1,7 @@
 #pragma once
 
 #include "asr/trainer.h"
+#include "jobs/cleaners.h"
 #include "jobs/items.h"
 
 namespace leeward::jobs {
@@ -11,7 +12,7 @@ struct TrainJob {
     Path output;
     bool replace = false;
     std::vector<std::string> masks;  ///< `none`, `white@DB`, `babble@DB` or `FILE@DB`.
-    asr::TrainingOptions options;    ///< Its masks come from those.
+    asr::TrainingOptions options{.remove_wind = remove_wind};  ///< Its masks come from those.
 };
 
 /// The model is written even if some recordings fail.

@@ -56,13 +56,22 @@ public:
 
     void push(ConstMatrixView audio) {
         const FrameSizes& sizes = stft_->sizes();
-        Spectrogram spectrum(1, sizes.bins);
+        waiting_.push(audio);
+        std::vector<Spectrogram> spectra(audio.rows, Spectrogram(RealFft::kMostFrames, sizes.bins));
         std::vector<float> power(sizes.bins);
-        for (waiting_.push(audio); waiting_.size() >= sizes.window; waiting_.pop(sizes.hop)) {
+        while (waiting_.size() >= sizes.window) {
+            const std::size_t frames =
+                std::min(RealFft::kMostFrames, (waiting_.size() - sizes.overlap()) / sizes.hop);
             for (std::size_t channel = 0; channel < audio.rows; ++channel) {
-                stft_->analyse(waiting_.view()[channel], spectrum.view());
-                kernels::squared_magnitudes(spectrum[0], power);
-                add(power, sizes.bin_hz);
+                stft_->analyse(waiting_.view()[channel],
+                               spectra[channel].view().row_range(0, frames));
+            }
+            waiting_.pop(frames * sizes.hop);
+            for (std::size_t t = 0; t < frames; ++t) {
+                for (const Spectrogram& channel : spectra) {
+                    kernels::squared_magnitudes(channel[t], power);
+                    add(power, sizes.bin_hz);
+                }
             }
         }
     }

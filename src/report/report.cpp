@@ -33,20 +33,21 @@ std::vector<float> blended(const Matrix& audio, Blend blend, float gain) {
 
 Report::Report(StreamFormat format)
     : highest_hz_(std::min(format.sample_rate, kPreviewRate) / 2.0),
-      meter_(format),
+      meter_(format.sample_rate),
       resampler_(2, format.sample_rate, kPreviewRate),
       before_(kPreviewRate, highest_hz_),
       after_(kPreviewRate, highest_hz_) {}
 
-void Report::push(ConstMatrixView input, ConstMatrixView cleaned) {
-    meter_.push(input, cleaned);
+void Report::push(const Stretch& stretch) {
+    meter_.push(stretch);
+    const ConstMatrixView input = stretch.input;
     Matrix mono(2, input.columns);
     const auto add_share = [&](float sum, float x) {
         return sum + x / static_cast<float>(input.rows);
     };
     for (std::size_t channel = 0; channel < input.rows; ++channel) {
         std::ranges::transform(mono[0], input[channel], mono[0].begin(), add_share);
-        std::ranges::transform(mono[1], cleaned[channel], mono[1].begin(), add_share);
+        std::ranges::transform(mono[1], stretch.output[channel], mono[1].begin(), add_share);
     }
     add(resampler_.convert(mono.view()));
 }

@@ -12,8 +12,7 @@ class Report {
 public:
     explicit Report(StreamFormat format);
 
-    /// Both are (channels, samples).
-    void push(ConstMatrixView input, ConstMatrixView cleaned);
+    void push(const Stretch& stretch);
     std::string finish(const std::string& name);
 
 private:

@@ -123,10 +123,8 @@ void add_whisper_words(const std::string& sentence, const Word& like, Words& wor
 
 std::string ctm_lines(const std::string& id, const Words& words) {
     std::string lines;
-    double clock = 0;
-    for (const Word& word : words) {
-        const Interval time = word.time.value_or(Interval{clock, clock + 0.01});
-        clock = time.end;
+    for (const Word& word : with_times(words)) {
+        const Interval time = *word.time;
         lines +=
             fmt::format("{} {} {:.3f} {:.3f} {}", id, word.channel.empty() ? "1" : word.channel,
                         time.start, time.end - time.start, word.text);

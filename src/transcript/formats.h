@@ -29,7 +29,6 @@ Words parse_words(std::string_view text);
 /// times.
 Words parse_whisper(std::string_view json);
 
-/// A CTM needs times, so words without any follow each other at 10 ms.
 std::string print_transcript(const Transcript& transcript, TranscriptFormat format);
 
 }  // namespace leeward

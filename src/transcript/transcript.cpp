@@ -29,4 +29,13 @@ std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources) {
     return channels;
 }
 
+Words with_times(Words words) {
+    double clock = 0;
+    for (Word& word : words) {
+        word.time = word.time.value_or(Interval{clock, clock + 0.01});
+        clock = word.time->end;
+    }
+    return words;
+}
+
 }  // namespace leeward

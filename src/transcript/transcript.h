@@ -23,6 +23,9 @@ using Words = std::vector<Word>;
 /// Each utterance by its ID.
 using Transcript = std::map<std::string, Words>;
 
+/// For a form that needs times: words without any follow each other at 10 ms.
+Words with_times(Words words);
+
 /// The same utterance from several sources, as one list for each source in each of its channels.
 /// Channels count only where a source has several and every source names its own.
 std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources);

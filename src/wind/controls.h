@@ -18,17 +18,30 @@ struct Control {
     bool is_switch = false;
 };
 
-enum ControlNumber { kStrength, kLimit, kListenToRemoved };
+enum ControlNumber { kStrength, kLimit, kListenToRemoved, kSensitivity };
 
 constexpr std::array kControls{
     Control{"strength", "Strength", "The share of the wind that is taken out", 1, 1},
-    Control{"limit", "Limit (dB)", "The most that anything is turned down, in dB", 100, 100},
+    Control{"limit", "Limit (dB)", "The most that anything is turned down, in dB; 100 is no limit",
+            100, 100},
     Control{"listen_to_removed", "Listen to removed", "Play what is taken out instead", 1, 0, true},
+    Control{"sensitivity", "Sensitivity",
+            "How readily a sound counts as wind: at 0 none does, and at 1 the gate is always open",
+            1, 0.5F},
 };
 
-/// The share of the wind that is taken out in all. A limit at the top of its range is none.
-inline float removal_depth(float strength, float limit_db) {
-    return strength * (limit_db >= kControls[kLimit].most ? 1 : 1 - amplitude_from_db(-limit_db));
-}
+/// A value for each control.
+struct Settings {
+    float strength = kControls[kStrength].usual;
+    float limit_db = kControls[kLimit].usual;
+    bool listen_to_removed = false;
+    float sensitivity = kControls[kSensitivity].usual;
+
+    /// The share of the wind that is taken out in all.
+    float depth() const {
+        return strength *
+               (limit_db >= kControls[kLimit].most ? 1 : 1 - amplitude_from_db(-limit_db));
+    }
+};
 
 }  // namespace leeward

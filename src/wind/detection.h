@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "dsp/audio_processor.h"
-#include "dsp/filters.h"
 #include "dsp/interval.h"
 
 namespace leeward {
@@ -22,22 +21,24 @@ struct Detection {
     double windy_seconds() const;
 };
 
-/// Finds when the wind blows, from a recording and what cleaning leaves of it.
+/// Gathers a cleaner's stretches into gusts.
 class WindMeter {
 public:
-    explicit WindMeter(StreamFormat format);
+    explicit WindMeter(int sample_rate) : sample_rate_(sample_rate) {}
 
-    /// Both are (channels, samples).
-    void push(ConstMatrixView input, ConstMatrixView cleaned);
+    void push(const Stretch& stretch);
     Detection result() const;
 
 private:
-    int sample_rate_;
-    std::size_t frame_;  ///< In samples.
-    std::vector<TwoPole> wind_filters_;
-    std::vector<TwoPole> rest_filters_;
-    std::vector<double> wind_energies_;  ///< By frame.
-    double rest_energy_ = 0;
+    struct Run {
+        std::size_t first;  ///< In samples.
+        std::size_t end;
+        double wind_energy = 0;
+    };
+
+    double sample_rate_;
+    std::vector<Run> runs_;
+    Energies energies_;
     std::size_t samples_ = 0;
 };
 

@@ -5,23 +5,31 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "dsp/audio_processor.h"
-#include "wind/network_method.h"
+#include "wind/methods/network.h"
 
 namespace leeward {
+namespace {
 
-LiveStream::LiveStream(int sample_rate, std::size_t channels) : sample_rate_(sample_rate) {
-    if (sample_rate < kLowestRate || sample_rate > kHighestRate || channels == 0 ||
-        channels > StreamFormat::kMostChannels) {
-        throw std::invalid_argument(
-            fmt::format("a stream has a rate of {} to {} Hz, and 1 to {} channels", kLowestRate,
-                        kHighestRate, StreamFormat::kMostChannels));
+StreamFormat live_format(int sample_rate, std::size_t channels) {
+    if (sample_rate < LiveStream::kLowestRate || sample_rate > LiveStream::kHighestRate ||
+        channels == 0 || channels > StreamFormat::kMostChannels) {
+        throw std::invalid_argument(fmt::format(
+            "a stream has a rate of {} to {} Hz, and 1 to {} channels", LiveStream::kLowestRate,
+            LiveStream::kHighestRate, StreamFormat::kMostChannels));
     }
-    scratch_ = Matrix(channels, 16384);
+    return {sample_rate, channels};
+}
+
+}  // namespace
+
+LiveStream::LiveStream(int sample_rate, std::size_t channels)
+    : method_(make_network_method(true)),
+      engine_(*method_, live_format(sample_rate, channels), marks_),
+      input_(channels, latency() + CausalEstimator::kMostFrames * engine_.sizes().hop),
+      output_(input_) {
     for (std::size_t control = 0; control < kControls.size(); ++control) {
         values_[control] = kControls[control].usual;
     }
-    reset();
 }
 
 void LiveStream::set(ControlNumber control, float value) noexcept {
@@ -30,34 +38,44 @@ void LiveStream::set(ControlNumber control, float value) noexcept {
     }
 }
 
-void LiveStream::reset() {
-    std::vector<LiveChannel> fresh;
-    fresh.reserve(channels());
-    while (fresh.size() < channels()) {
-        fresh.emplace_back(make_network_method(true), sample_rate_);
-    }
-    channels_ = std::move(fresh);
+void LiveStream::reset() noexcept {
+    engine_.reset();
+    std::ranges::fill(input_.values(), 0.0F);
+    std::ranges::fill(output_.values(), 0.0F);
+    pending_ = 0;
+    hears_wind_ = false;
 }
 
 template <class In, class Out>
 void LiveStream::run(In in, Out out, std::size_t frames) noexcept {
-    const float depth = removal_depth(get(kStrength), get(kLimit));
-    for (std::size_t first = 0; first < frames; first += scratch_.columns()) {
-        const MatrixView audio =
-            scratch_.view().column_range(0, std::min(scratch_.columns(), frames - first));
-        for (std::size_t channel = 0; channel < audio.rows; ++channel) {
-            for (std::size_t i = 0; i < audio.columns; ++i) {
+    const Settings settings{get(kStrength), get(kLimit), get(kListenToRemoved) > 0,
+                            get(kSensitivity)};
+    const std::size_t hop = engine_.sizes().hop;
+    for (std::size_t first = 0, count = 0; first < frames; first += count) {
+        const std::size_t held = latency() + pending_;
+        count = std::min(frames - first, input_.columns() - held);
+        for (std::size_t channel = 0; channel < channels(); ++channel) {
+            for (std::size_t i = 0; i < count; ++i) {
                 // One absurd sample would stay in the network's memory for good.
                 const float x = in(channel, first + i);
-                audio[channel][i] = std::abs(x) <= kLargestSample ? x : 0;
+                input_[channel][held + i] = std::abs(x) <= kLargestSample ? x : 0;
             }
         }
-        for (std::size_t channel = 0; channel < audio.rows; ++channel) {
-            channels_[channel].process(audio[channel], audio[channel], depth,
-                                       get(kListenToRemoved) > 0);
-            for (std::size_t i = 0; i < audio.columns; ++i) {
-                out(channel, first + i) = audio[channel][i];
+        const std::size_t hops = (pending_ + count) / hop;
+        if (hops > 0) {
+            engine_.process(input_.view(), {static_cast<std::ptrdiff_t>(hop), hops}, settings,
+                            output_.view(), hops_);
+            hears_wind_ = hops_[hops - 1].gate_open;
+        }
+        for (std::size_t channel = 0; channel < channels(); ++channel) {
+            for (std::size_t i = 0; i < count; ++i) {
+                out(channel, first + i) = output_[channel][pending_ + i];
             }
+        }
+        pending_ = (pending_ + count) % hop;
+        if (hops > 0) {
+            copy(input_.view().column_range(hops * hop, latency() + pending_), input_.view());
+            copy(output_.view().column_range(hops * hop, hop), output_.view());
         }
     }
 }

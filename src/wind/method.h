@@ -7,18 +7,39 @@
 
 namespace leeward {
 
-/// The working state of one method on one channel. It sees spectra and nothing else.
+/// What an estimator makes of one frame of one channel, as logits.
+struct Judgement {
+    float presence;  ///< That wind blows.
+    float share;     ///< The wind's, of the power above 80 Hz.
+};
+
+/// Some frames of a group of channels. Row t * channels + c is frame t of channel c.
+struct Estimate {
+    ConstSpectra noisy;
+    Spectra wind;                     ///< Starts as zeros. It has no rows if it is not wanted.
+    std::span<Judgement> judgements;  ///< For each row, if the method judges.
+    /// Where the presence is surely less than this, the wind will not be used.
+    float least_presence;
+};
+
+/// The working state of one method on one group. It sees spectra and nothing else.
 class Estimator {
 public:
     virtual ~Estimator() = default;
 
-    /// Fills `wind`, which has the shape of `noisy` and starts as zeros.
-    ///
-    /// A block method gets one whole block. A causal method gets the next frames of a stream, at
-    /// most `kCausalFrames` of them, and must neither allocate nor throw.
-    virtual void estimate(ConstSpectra noisy, Spectra wind) = 0;
+    /// Of a whole block, unless this is a CausalEstimator.
+    virtual void estimate(const Estimate& estimate) = 0;
+    /// Forgets the frames so far.
+    virtual void reset() noexcept {}
+};
 
-    static constexpr std::size_t kCausalFrames = 48;
+/// Takes the next frames of a stream, and allocates only in its constructor.
+class CausalEstimator : public Estimator {
+public:
+    static constexpr std::size_t kMostFrames = 24;
+
+    void estimate(const Estimate& estimate) noexcept override = 0;
+    void reset() noexcept override = 0;
 };
 
 /// How a recording is cut into blocks that are cleaned apart, and so in parallel.
@@ -37,8 +58,12 @@ public:
     virtual Framing framing() const = 0;
     /// Nothing for a causal method.
     virtual std::optional<Blocking> blocking() const = 0;
+    /// Whether it says when wind is present. Only such a method takes channels together, and has
+    /// its estimate gated and finished; the papers' methods stay as they were printed.
+    virtual bool judges() const { return false; }
     /// The estimator must not outlive the method.
-    virtual std::unique_ptr<Estimator> make_estimator(const FrameSizes& sizes) const = 0;
+    virtual std::unique_ptr<Estimator> make_estimator(const FrameSizes& sizes,
+                                                      std::size_t channels) const = 0;
 };
 
 }  // namespace leeward

@@ -1,0 +1,63 @@
+"""What must go: recorded and synthetic wind, at one microphone or at two."""
+
+import numpy as np
+from scipy import fft, ndimage
+
+from training.corpus import WIND_CLIP, Pool
+from training.draws import Draws, Spectrum
+from training.signals import RATE, Samples, from_db, log_uniform
+
+WINDS = {"iks": 0.12, "phone": 0.07, "zoom-h1": 0.11, "svanstrom": 0.09, "field": 0.11, "stereo-field": 0.09, "wind": 0.41}
+
+
+class Winds:
+    def __init__(self, draws: Draws, channels: int, winds: dict[str, float]) -> None:
+        self.draws, self.rng, self.channels = draws, draws.rng, channels
+        self.winds = {name: share for name, share in winds.items() if name in draws.pools}
+
+    def _microphone(self, name: str) -> Pool:
+        pool = self.draws.pools[name]
+        if name == "wind":  # each clip has a microphone of its own
+            start = self.rng.integers(pool.shape[1] // WIND_CLIP) * WIND_CLIP
+            return pool[:, start : start + WIND_CLIP]
+        return pool[: len(pool) // 2] if name.endswith("field") else pool
+
+    def _beside(self, first: Spectrum, second: Spectrum) -> Spectrum:
+        """Two stretches of one microphone's wind as neighbours: they share the gusts, and some of the lowest eddies."""
+        x = self.draws.samples(np.concatenate([first, second]))
+        powers = ndimage.uniform_filter1d(x**2, int(log_uniform(self.rng, 0.08, 0.6) * RATE))
+        powers = np.maximum(powers, 0) + 1e-3 * powers.mean(1, keepdims=True) + 1e-20
+        second = fft.rfft(x[1] * (powers[0] / powers[1]) ** self.rng.uniform(0.15, 0.5))[None]
+        second *= self.draws.colour(1.5, 0.3) * (self.draws.level(first) / self.draws.level(second))
+        shared = self.rng.uniform(0, 0.95) * self.draws.chance(0.5)
+        coherence = shared * (1 - self.draws.low_cut(log_uniform(self.rng, 40, 400), 2))
+        return np.concatenate([first, coherence * first + np.sqrt(1 - coherence**2) * second])
+
+    def _source(self) -> Spectrum:
+        name = self.draws.pick(self.winds)
+        pool, speed = self._microphone(name), 1 if name == "wind" else log_uniform(self.rng, 0.6, 1.8)
+        spectrum = self.rng.permutation(self.draws.excerpt(pool, speed))[: self.channels]
+        if len(spectrum) < self.channels:
+            spectrum = self._beside(spectrum, self.draws.excerpt(pool, speed))
+        if name != "wind":
+            spectrum *= self.draws.colour(3.5, 1.3) * float(self.rng.choice([-1, 1]))
+        return spectrum / np.float32(self.draws.level(spectrum))
+
+    def wind(self) -> Samples:
+        """At a level of about 1."""
+        spectrum = self._source()
+        if self.draws.chance(0.1):
+            spectrum += self._source() * from_db(self.rng.uniform(-10, 0))
+        if self.draws.chance(0.12):  # foam or fur takes the top off
+            spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 150, 2000), int(self.rng.choice([2, 4, 8])))
+        if self.draws.chance(0.25):
+            spectrum *= self.draws.low_cut(log_uniform(self.rng, 15, 150), int(self.rng.choice([2, 4])))
+        x = self.draws.samples(spectrum)
+        seconds = self.draws.length / RATE
+        if self.draws.chance(0.15):  # blasts, with still air between them
+            knots = np.clip(self.rng.normal(0.2, 1, 2 + int(seconds * log_uniform(self.rng, 0.5, 6))), 0, 1)
+            knots[self.rng.integers(len(knots))] = 1
+            x *= self.draws.curve(knots) ** 2
+        elif self.draws.chance(0.2):  # rougher buffeting
+            x *= np.exp(self.draws.curve(self.rng.normal(0, 0.5, int(seconds * log_uniform(self.rng, 3, 20)))))
+        return x / np.float32(self.draws.level(fft.rfft(x)))

@@ -17,13 +17,15 @@ add_executable(leeward_tests
   dsp/kernels_test.cpp
   dsp/stft_test.cpp
   fuzz/seeds_test.cpp
-  net/network_test.cpp
+  net/model_test.cpp
   nnsc/dictionary_test.cpp
   nnsc/solver_test.cpp
   noise/wind_synthesiser_test.cpp
+  offline/cleaner_test.cpp
+  offline/network_test.cpp
   plugins/plugin_test.cpp
   quality/comparison_test.cpp
-  wind/cleaner_test.cpp)
+  wind/live_stream_test.cpp)
 # These replace library functions, for the plugins that the tests load too.
 target_sources(leeward_tests PRIVATE allocation_counter.cpp)
 set_source_files_properties(allocation_counter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -45,9 +45,9 @@ inline Matrix voice(int rate, double seconds) {
     return audio;
 }
 
-inline Matrix with_wind(Matrix audio, int rate) {
+inline Matrix with_wind(Matrix audio, int rate, std::uint64_t seed = 0) {
     std::vector<float> wind(audio.columns());
-    WindSynthesiser(rate, 0).render(wind);
+    WindSynthesiser(rate, seed).render(wind);
     for (std::size_t i = 0; i < wind.size(); ++i) {
         audio[0][i] += 2 * wind[i];
     }

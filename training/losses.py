@@ -8,8 +8,8 @@ from training.network import BINS, HOP, Estimate, power, synthesise
 from training.signals import RATE
 
 WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.72, 0.28, 7.0
-PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.0, 0.5, 0.7
-CALM_WEIGHT = 0.25  # a calm example has 40 dB to gain, and would otherwise outweigh the rest
+PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
+CALM_WEIGHT = 0.35  # a calm example has 40 dB to gain, and would otherwise outweigh the rest
 REMOVAL_SURCHARGE = 0.25  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
 AUDIBLE_BIN = 3  # 80 Hz

@@ -14,7 +14,8 @@ from training.signals import RATE, Samples, from_db, log_uniform
 from training.sounds import SCENES, Sounds
 from training.winds import WINDS, Winds
 
-CALM_SHARE, FIELD_SHARE = 0.22, 0.05
+CALM_SHARE, FIELD_SHARE = 0.24, 0.04
+CONFUSING_IN_CALM = 0.7  # beside the other scenes' weights
 IN_WIND = {"voice": 0.45, "both": 0.23, "scene": 0.30, "nothing": 0.02}
 IN_CALM = {"voice": 0.07, "both": 0.13, "scene": 0.80}
 PAIRS = {"one scene": 0.83, "unrelated": 0.11, "near copies": 0.06}
@@ -43,6 +44,7 @@ class Mixer:
         self.rng = np.random.default_rng(seed)
         self.draws, self.held_out = Draws(pools, length, self.rng), held_out
         self.scenes = {"held-out-sounds": 1.0} if held_out else SCENES
+        self.calm_scenes = self.scenes if held_out else SCENES | {"confusing": CONFUSING_IN_CALM}
         self.winds = {"held-out-field": 1.0} if held_out and "held-out-field" in pools else WINDS
 
     def batch(self, examples: int, paired: bool) -> Batch:
@@ -50,9 +52,9 @@ class Mixer:
         noisy, wanted, wind = np.stack([self._example(kind) for kind in kinds], 2).reshape(3, -1, self.draws.length)
         return Batch(noisy, wanted, wind, np.tile([kind != "unrelated" for kind in kinds], 2).astype(np.float32))
 
-    def _wanted(self, kind: str, channels: int) -> Samples:
+    def _wanted(self, kind: str, channels: int, scenes: dict[str, float]) -> Samples:
         """At a level of 1, or silent."""
-        sounds = Sounds(self.draws, channels, self.scenes)
+        sounds = Sounds(self.draws, channels, scenes)
         if kind == "nothing":
             return self.draws.samples(sounds.floor())
         spectrum = sounds.scene() if kind == "scene" else sounds.voice()
@@ -75,13 +77,13 @@ class Mixer:
         if "field" in self.draws.pools and not self.held_out and self.draws.chance(FIELD_SHARE):
             return self._from_the_field(channels)
         if self.draws.chance(CALM_SHARE):
-            wanted = self._wanted(self.draws.pick(IN_CALM), channels)
+            wanted = self._wanted(self.draws.pick(IN_CALM), channels, self.calm_scenes)
             return np.stack([wanted, np.zeros_like(wanted)])
         snr_db = self.rng.uniform(-13, 8) if self.draws.chance(0.8) else self.rng.uniform(5, 22)
         wind = Winds(self.draws, channels, self.winds).wind() * from_db(-snr_db)
         if channels == 2 and self.draws.chance(0.35):  # one microphone is in the lee
             wind[self.rng.integers(2)] *= from_db(self.rng.uniform(-25, -3)) * self.draws.chance(0.9)
-        return np.stack([self._wanted(self.draws.pick(IN_WIND), channels), wind])
+        return np.stack([self._wanted(self.draws.pick(IN_WIND), channels, self.scenes), wind])
 
     def _recorded(self, air: Samples) -> Samples:
         """One recorder for the whole mixture. Clipping is the wind's fault, and is to be undone."""
@@ -91,6 +93,8 @@ class Mixer:
             if draws.chance(0.15):  # a low sample rate
                 response *= draws.hz < self.rng.choice([3900, 4000, 5500, 7000])
             air = draws.samples(fft.rfft(air) * response)
+        if air.shape[1] == 2 and draws.chance(0.03):  # one microphone is wired the wrong way round
+            air[:, 1] *= -1
         if draws.chance(0.08):  # automatic gain control ducks everything when it is loud
             power = ndimage.uniform_filter1d((air.sum(0) ** 2).mean(0), int(log_uniform(self.rng, 0.03, 0.4) * RATE))
             air *= np.maximum(power / (np.quantile(power[::50], self.rng.uniform(0.3, 0.8)) + 1e-9), 1) ** -0.4

@@ -266,12 +266,21 @@ class Network(nn.Module):
         self.causal = Stage(backward=False)
         self.backward = Stage(backward=True)
 
-    def forward(self, x: Tensor, paired: bool = False) -> tuple[Estimate, Estimate]:
-        """Without look-ahead, and with it."""
+    def _encoded(self, x: Tensor, paired: bool) -> Tensor:
         levelled, log_level = _levelled(x)
         bands = [encoder(band) for encoder, band in zip(self.encoders, features(levelled), strict=True)]
         if paired:
             for i, band in enumerate(pair_features(levelled, log_level)):
                 bands[i] = bands[i] + self.pair_encoders[i](band)
-        h, live = self.causal(self.entry(torch.stack(bands, 2)), x, paired)
+        encoded: Tensor = self.entry(torch.stack(bands, 2))
+        return encoded
+
+    def listen(self, x: Tensor) -> Tensor:
+        """The causal stage's presence in lone channels, as (frames, batch)."""
+        presence: Tensor = self.causal(self._encoded(x, False), x, False)[1].verdicts[..., 0]
+        return presence
+
+    def forward(self, x: Tensor, paired: bool = False) -> tuple[Estimate, Estimate]:
+        """Without look-ahead, and with it."""
+        h, live = self.causal(self._encoded(x, paired), x, paired)
         return live, self.backward(h, x, paired)[1]

@@ -9,8 +9,9 @@ from training.signals import RATE, from_db, log_uniform
 
 VOICES = {"readers": 0.42, "voices": 0.36, "learners": 0.08, "studio": 0.14}
 SCENES = {
-    "sounds": 0.33,
-    "restless": 0.33,
+    "sounds": 0.39,
+    "restless": 0.14,
+    "confusing": 0.13,
     "stereo-sounds": 0.06,
     "places": 0.04,
     "music": 0.08,

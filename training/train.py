@@ -7,7 +7,7 @@ from the teacher, with those as well.
 import argparse
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -27,8 +27,9 @@ from training.signals import Samples
 # The long ones teach the LSTMs to last.
 SHARDS = (((10, 120), (5, 120)), ((10, 120), (2, 300)), ((4, 300), (5, 120)))
 LIVE_WEIGHT = 0.35
-PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 2e-3, 100, 0.6
-STEPS_PER_CHECKPOINT = 250
+PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 2e-3, 100, 0.7
+STEPS_PER_CHECKPOINT, STEPS_PER_SEARCH = 250, 1000
+SEARCHED_FRAMES, CONFUSING_SHARE = 250, 0.2
 # Without these instructions bfloat16 is far slower than float32.
 DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
@@ -65,6 +66,20 @@ def wind_in(teacher: Network, clip: Samples) -> Samples:
     return np.asarray(synthesise(teacher(analyse(audio))[1].wind))[:, : clip.shape[1]]
 
 
+@torch.no_grad()
+def presence_in(network: Network, clips: Pool) -> Tensor:
+    """The mean chance of wind in each row, by the causal stage, which is the easier to fool."""
+    return network.listen(analyse(torch.from_numpy(clips.astype(np.float32)))).sigmoid().mean(0)
+
+
+def most_confusing(network: Network, sounds: Pool, threads: Executor) -> Pool:
+    """The stretches of windless sounds that the network most takes for wind."""
+    length = SEARCHED_FRAMES * HOP
+    clips = sounds[0, : sounds.shape[1] // length * length].reshape(-1, length)
+    presence = torch.cat(list(threads.map(partial(presence_in, network), np.array_split(clips, len(clips) // 8))))
+    return clips[(presence >= presence.quantile(1 - CONFUSING_SHARE)).numpy()].reshape(1, -1)
+
+
 def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best: Path) -> None:
     """Leaves in `best` the weights that did best on the held-out microphones and sounds."""
     parameters = list(network.parameters())
@@ -74,14 +89,18 @@ def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best:
     )
     stateful: tuple[torch.nn.Module | torch.optim.Optimizer, ...] = (network, *optimisers)
     checkpoint, done, least_loss = best.with_suffix(".pt"), 0, np.inf
+    pools = dict(pools)
     if checkpoint.exists():
-        done, least_loss, states = torch.load(checkpoint)
+        done, least_loss, states, confusing = torch.load(checkpoint)
+        pools["confusing"] = confusing.numpy()
         for part, state in zip(stateful, states, strict=True):
             part.load_state_dict(state)
 
     started = time.monotonic()
     with ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(1,)) as threads:
         for step in range(done + 1, steps + 1):
+            if step % STEPS_PER_SEARCH == 1:
+                pools["confusing"] = most_confusing(network, pools["restless"], threads)
             shards = threads.map(partial(gradients, network, pools, (seed, step)), (False, True))
             for parameter, alone, paired in zip(parameters, *shards, strict=True):
                 parameter.grad = (alone + paired) / 2
@@ -96,7 +115,8 @@ def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best:
                 if (loss := float(total(held_out.mean(0)))) < least_loss:
                     least_loss = loss
                     weights.save(network, best)
-                torch.save((step, least_loss, [part.state_dict() for part in stateful]), best.with_suffix(".partial"))
+                states, confusing = [part.state_dict() for part in stateful], torch.from_numpy(pools["confusing"])
+                torch.save((step, least_loss, states, confusing), best.with_suffix(".partial"))
                 best.with_suffix(".partial").rename(checkpoint)
                 parts = " ".join(f"{part:.2f}" for part in held_out.flatten())
                 print(f"step {step}: held out {loss:.3f} ({parts}), {(time.monotonic() - started) / 60:.1f} min", flush=True)
@@ -110,7 +130,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"), help="written at the end")
     parser.add_argument("--teacher", type=Path, help="weights to use in place of the first run's")
     parser.add_argument("--teacher-steps", type=int, default=10500)
-    parser.add_argument("--steps", type=int, default=7000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 

@@ -7,7 +7,7 @@ from training.corpus import WIND_CLIP, Pool
 from training.draws import Draws, Spectrum
 from training.signals import RATE, Samples, from_db, log_uniform
 
-WINDS = {"iks": 0.12, "phone": 0.07, "zoom-h1": 0.11, "svanstrom": 0.09, "field": 0.11, "stereo-field": 0.09, "wind": 0.41}
+WINDS = {"iks": 0.13, "phone": 0.08, "zoom-h1": 0.12, "svanstrom": 0.1, "field": 0.06, "stereo-field": 0.06, "wind": 0.45}
 
 
 class Winds:
@@ -48,8 +48,8 @@ class Winds:
         spectrum = self._source()
         if self.draws.chance(0.1):
             spectrum += self._source() * from_db(self.rng.uniform(-10, 0))
-        if self.draws.chance(0.12):  # foam or fur takes the top off
-            spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 150, 2000), int(self.rng.choice([2, 4, 8])))
+        if self.draws.chance(0.08):  # foam or fur takes the top off
+            spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 250, 2000), int(self.rng.choice([2, 4, 8])))
         if self.draws.chance(0.25):
             spectrum *= self.draws.low_cut(log_uniform(self.rng, 15, 150), int(self.rng.choice([2, 4])))
         x = self.draws.samples(spectrum)

@@ -18,7 +18,7 @@ public:
 
     void reserve(std::size_t samples) {
         if (samples > storage_.columns()) {
-            Matrix larger(storage_.rows(), samples);
+            Matrix larger(storage_.rows(), samples, Unset());
             copy(view(), larger.view());
             storage_ = std::move(larger);
             first_ = 0;

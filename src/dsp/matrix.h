@@ -43,8 +43,13 @@ struct LineAllocator {
         return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
     }
     void deallocate(T* data, std::size_t /*count*/) { ::operator delete(data, kAlignment); }
+    /// New values are left as they are, for Array to set or not.
+    void construct(T* /*place*/) requires std::is_trivially_copyable_v<T> {}
     bool operator==(const LineAllocator&) const = default;
 };
+
+/// For a large array that is wholly written before it is read.
+struct Unset {};
 
 /// A row-major array that starts as zeros.
 template <class T>
@@ -52,6 +57,8 @@ class Array {
 public:
     Array() = default;
     Array(std::size_t rows, std::size_t columns)
+        : rows_(rows), columns_(columns), values_(rows * columns, T()) {}
+    Array(std::size_t rows, std::size_t columns, Unset /*unset*/)
         : rows_(rows), columns_(columns), values_(rows * columns) {}
 
     std::size_t rows() const { return rows_; }

@@ -152,13 +152,15 @@ private:
         block.count = count;
         block.audio = std::exchange(waiting_, AudioQueue(format_.channels));
         block.input = block.audio.view().column_range(0, context_ + count + after);
-        block.cleaned = Matrix(format_.channels, block.input.columns);
+        block.cleaned = Matrix(format_.channels, block.input.columns, Unset());
 
         // A causal engine has had the frames that start before this block, unless it is the first.
         const std::size_t lead = is_causal() && origin_ > 0 ? 0 : sizes_.overlap();
         const std::size_t covered = lead + (is_causal() ? count : block.input.columns);
-        block.frames = {-static_cast<std::ptrdiff_t>(lead), (covered + sizes_.hop - 1) / sizes_.hop,
-                        origin_};
+        block.frames = {.start = -static_cast<std::ptrdiff_t>(lead),
+                        .count = (covered + sizes_.hop - 1) / sizes_.hop,
+                        .origin = origin_,
+                        .context = context_ / sizes_.hop};
         block.hops = Array<Hop>(groups(), block.frames.count);
         for (std::size_t group = 0; group < groups(); ++group) {
             block.tasks.run([this, &block, group] { clean_group(block, group); });

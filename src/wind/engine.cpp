@@ -23,8 +23,8 @@ Engine::Engine(const Method& method, StreamFormat group, const Marks& marks,
       most_frames_(looks_ahead_ ? block_frames : CausalEstimator::kMostFrames),
       estimator_(method.make_estimator(sizes(), group.channels)),
       channels_(group.channels, fresh_channel()),
-      noisy_(most_frames_ * group.channels, sizes().bins),
-      wind_(noisy_.rows(), noisy_.columns()),
+      noisy_(most_frames_ * group.channels, sizes().bins, Unset()),
+      wind_(noisy_.rows(), noisy_.columns(), Unset()),
       judgements_(noisy_.rows()),
       open_(noisy_.rows()),
       offsets_(most_frames_),
@@ -92,9 +92,10 @@ void Engine::decide(Frames frames, std::size_t length, float threshold) noexcept
     for (std::size_t t = 0; t < frames.count; ++t) {
         const Overlap covered = samples_of(frames, t, sizes().window, length);
         const auto first = static_cast<double>(frames.origin + covered.first);
-        if (!marks_.allow({first / sample_rate_,
-                           (first + static_cast<double>(covered.size)) / sample_rate_})) {
-            std::fill_n(&open_[t * stride], stride, 0);
+        const bool allowed = marks_.allow(
+            {first / sample_rate_, (first + static_cast<double>(covered.size)) / sample_rate_});
+        for (std::size_t row = t * stride; row < (t + 1) * stride; ++row) {
+            open_[row] &= allowed && judgements_[row].has_wind ? 1U : 0U;
         }
     }
 }
@@ -193,6 +194,7 @@ void Engine::process(ConstMatrixView input, Frames frames, const Settings& setti
     const Blend wanted = settings.listen_to_removed ? Blend{0, depth} : Blend{1, -depth};
     const float threshold = marks_.overrule_the_gate() ? -std::numeric_limits<float>::infinity()
                                                        : Gate::threshold(settings.sensitivity);
+    const std::size_t context = directions_ ? 0 : frames.context;  // they learn from its wind
     blend_ = blend_.value_or(wanted);
     for (std::size_t done = 0; done < frames.count; done += most_frames_) {
         const Frames some{frames.start + static_cast<std::ptrdiff_t>(done * sizes().hop),
@@ -200,12 +202,12 @@ void Engine::process(ConstMatrixView input, Frames frames, const Settings& setti
         const std::size_t rows = some.count * channels_.size();
         const bool wants_wind = !judges_ || blend_->at(1) != 0 || depth != 0;
         const Spectra wind = wind_.view().row_range(0, wants_wind ? rows : 0);
-        if (!looks_ahead_) {  // a block's is still as it was made
+        if (!judges_) {
             std::fill_n(wind.data, wind.rows * wind.columns, 0.0F);
         }
         analyse(input, some);
         estimator_->estimate({noisy_.view().row_range(0, rows), wind,
-                              std::span(judgements_).first(rows), threshold});
+                              std::span(judgements_).first(rows), threshold, context});
         decide(some, input.columns, threshold);
         if (wants_wind) {
             finish_wind(some.count);

@@ -38,6 +38,8 @@ public:
         std::ptrdiff_t start;  ///< The first one's first sample.
         std::size_t count;
         std::size_t origin = 0;  ///< Where the input starts in the recording, for the marks.
+        /// With look-ahead: so many at the start, whose output will not be used.
+        std::size_t context = 0;
     };
 
     /// A method that looks ahead gets a whole block of at most `block_frames` in one call. The

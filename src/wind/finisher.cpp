@@ -56,9 +56,7 @@ void Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) c
 }
 
 void Finisher::finish(Bins noisy, std::span<std::complex<float>> wind) const noexcept {
-    if (noisy.size() > edge_ + 1) {
-        follow_upwards(noisy, wind);
-    }
+    follow_upwards(noisy, wind);
     for (std::size_t first = 0; first < noisy.size(); first += kFinishedBins) {
         const std::size_t end = std::min(first + kFinishedBins, noisy.size());
         float left = 0;

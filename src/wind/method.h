@@ -9,17 +9,20 @@ namespace leeward {
 
 /// What an estimator makes of one frame of one channel, as logits.
 struct Judgement {
-    float presence;  ///< That wind blows.
-    float share;     ///< The wind's, of the power above 80 Hz.
+    float presence;        ///< That wind blows.
+    float share;           ///< The wind's, of the power above 80 Hz.
+    bool has_wind = true;  ///< False if the row of wind was not filled in.
 };
 
 /// Some frames of a group of channels. Row t * channels + c is frame t of channel c.
 struct Estimate {
     ConstSpectra noisy;
-    Spectra wind;                     ///< Starts as zeros. It has no rows if it is not wanted.
+    /// It has no rows if it is not wanted. It starts as zeros, unless the method judges.
+    Spectra wind;
     std::span<Judgement> judgements;  ///< For each row, if the method judges.
     /// Where the presence is surely less than this, the wind will not be used.
     float least_presence;
+    std::size_t context;  ///< Nor will it in so many frames at the start.
 };
 
 /// The working state of one method on one group. It sees spectra and nothing else.

@@ -2,6 +2,7 @@
 
 #include "asr/decoder.h"
 #include "asr/ensemble.h"
+#include "jobs/cleaners.h"
 #include "tests/every_target.h"
 
 namespace leeward::asr {
@@ -85,7 +86,8 @@ TEST(Ensemble, IgnoresTheInstructionSet) {
     const Model model = parse_model(test::fixture("version-1.model"));
     const Matrix audio = test::with_wind(test::voice(kSampleRate, 0.5), kSampleRate);
     const auto costs = [&] {
-        Scorer scorer = std::move(Ensemble(model, {}).hear(audio[0])[0]);
+        Scorer scorer =
+            std::move(Ensemble(model, {.remove_wind = jobs::remove_wind}).hear(audio[0])[0]);
         Matrix all(scorer.frames(), model.hmm.states());
         for (std::size_t frame = 0; frame < all.rows(); ++frame) {
             scorer.seek(frame);

@@ -5,16 +5,17 @@
 
 #include "asr/recogniser.h"
 #include "corpus/corpus.h"
+#include "jobs/cleaners.h"
 #include "models/embedded.h"
-#include "net/network.h"
+#include "net/head.h"
+#include "offline/cleaner.h"
 #include "tests/helpers.h"
 #include "transcript/formats.h"
 #include "transcript/rover.h"
 #include "transcript/scoring.h"
 #include "transcript/spreadsheet.h"
 #include "transcript/text.h"
-#include "wind/cleaner.h"
-#include "wind/methods.h"
+#include "wind/methods/choice.h"
 
 namespace leeward::fuzz {
 namespace {
@@ -64,8 +65,9 @@ std::string as_table(std::string_view bytes) {
 
 void recognise_words(const asr::Model& model, std::string_view lexicon, std::string_view arpa) {
     const asr::NGram language(arpa);
-    asr::Recogniser(model, {.only = model.members[0].name, .draws = 1}, {},
-                    asr::Lexicon(lexicon, model.hmm.phones, language.words()), language)
+    asr::Recogniser(model,
+                    {.only = model.members[0].name, .draws = 1, .remove_wind = jobs::remove_wind},
+                    {}, asr::Lexicon(lexicon, model.hmm.phones, language.words()), language)
         .recognise(short_sound()[0]);
 }
 
@@ -79,7 +81,7 @@ void dictionary(std::string_view bytes) {
     for (const char* name : {"paper", "nnsc"}) {
         MethodOptions options{.name = name, .dictionary = parsed};
         options.separation = {.speech_atoms = 2, .iterations = 2};
-        insist(are_plausible(clean(make_method(options), short_sound().view(), 8000)[0]),
+        insist(are_plausible(clean({make_method(options)}, short_sound().view(), 8000)[0]),
                "a dictionary that was accepted gives NaN");
     }
 }
@@ -93,19 +95,24 @@ void model(std::string_view bytes) {
         asr::parse_model(bytes.starts_with("leeward") ? std::string(bytes)
                                                       : fmt::format("leeward model 1 {:016x}\n{}",
                                                                     derive_seed(0, rest), rest));
-    asr::Recogniser(parsed, {.draws = 1}, {}).recognise(short_sound()[0]);
+    asr::Recogniser(parsed, {.draws = 1, .remove_wind = jobs::remove_wind}, {})
+        .recognise(short_sound()[0]);
     recognise_words(parsed, parsed.lexicon, parsed.word_bigram);
 }
 
 void weights(std::string_view bytes) {
-    const net::Weights parsed(bytes.starts_with("LWNT") ? std::string(bytes)
-                                                        : patched(models::net_weights(), bytes));
-    net::Network network(parsed);
-    Spectrogram noisy(1, net::kBins);
-    std::ranges::fill(noisy[0], 1);
-    Matrix activations(1, net::kBands * net::kWidth);
-    network.forward(noisy.view(), activations.view());
-    network.backward(activations.view());
+    const net::Model parsed(patched(models::net_weights(), bytes));
+    Spectrogram noisy(2 * (1 + net::Head::kFramesBefore + net::Head::kFramesAfter), parsed.bins);
+    std::ranges::fill(noisy.values(), 1);
+    Matrix activations(2, parsed.activations());
+    Spectrogram wind(2, parsed.bins);
+    std::array<net::Verdict, 2> verdicts{};
+    net::Encoder(parsed, 2).encode(noisy.view().row_range(0, 2), activations.view());
+    for (const net::Stage* stage : {&parsed.causal, &parsed.backward}) {
+        net::Trunk(parsed, *stage, 2).run(activations.view(), verdicts);
+        net::Head(parsed, *stage, 2)
+            .estimate(activations.view(), verdicts, noisy.view(), wind.view());
+    }
 }
 
 void vote_and_score(const Transcript& transcript, AlignBy by) {

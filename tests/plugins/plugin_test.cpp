@@ -27,9 +27,10 @@ Matrix play(const Descriptor& plugin, void* instance, Matrix audio, std::size_t 
     for (std::uint32_t port = 0; port < controls.size(); ++port) {
         plugin.connect_port(instance, port, &controls[port]);
     }
-    const std::size_t at_start = test::allocations();
-    plugin.activate(instance);
+    float sensitivity = 0.5F;
+    plugin.connect_port(instance, 8, &sensitivity);
     const std::pair before(test::allocations(), test::locks());
+    plugin.activate(instance);
     for (std::size_t first = 0; first < audio.columns(); first += block) {
         for (std::uint32_t port = 0; port < 4; ++port) {
             plugin.connect_port(instance, 4 + port, &audio[port % 2][first]);
@@ -40,7 +41,6 @@ Matrix play(const Descriptor& plugin, void* instance, Matrix audio, std::size_t 
     const std::pair after(test::allocations(), test::locks());
     plugin.cleanup(instance);
     EXPECT_EQ(after, before) << "the audio callback allocated or locked";
-    EXPECT_GT(before.first, at_start) << "the counter should see into the plugin";
     EXPECT_EQ(controls[3], 1728);
     return audio;
 }
@@ -49,7 +49,10 @@ template <class Turn>
 Matrix play_ladspa(const Matrix& audio, std::size_t block, Turn turn) {
     const LADSPA_Descriptor& plugin =
         *entry<LADSPA_Descriptor_Function>(LADSPA_PLUGIN, "ladspa_descriptor")(1);
-    return play(plugin, plugin.instantiate(&plugin, kHostRate), audio, block, turn);
+    const std::size_t at_start = test::allocations();
+    void* instance = plugin.instantiate(&plugin, kHostRate);
+    EXPECT_GT(test::allocations(), at_start) << "the counter should see into the plugin";
+    return play(plugin, instance, audio, block, turn);
 }
 
 Matrix windy_pair() {

@@ -13,7 +13,6 @@ using net::Head;
 /// kScreenMargin of the least that is wanted. Calm air so costs half as much.
 constexpr float kScreenMargin = 1;
 constexpr std::size_t kScreenFrames = 50;
-constexpr Judgement kCalm{.presence = -30, .share = -30};
 
 /// A lone channel or a pair, out of a group, with room for one call's rows in the network's bins.
 /// Below a rate of 16 kHz the top bins stay empty.
@@ -29,6 +28,10 @@ public:
     std::size_t channels() const { return channels_; }
     std::size_t most_frames() const { return net::kMostRows / channels_; }
     std::size_t frames_in(const Estimate& estimate) const { return estimate.noisy.rows / group_; }
+    /// The group's row for one of its own.
+    std::size_t in_group(std::size_t row) const {
+        return row / channels_ * group_ + first_channel_ + row % channels_;
+    }
 
     /// Takes `count` frames from `first`, and returns their rows. With `neighbours` it takes those
     /// within the head's reach too; without, the frames before are those that were last kept.
@@ -76,10 +79,6 @@ public:
 
 private:
     static constexpr std::size_t kMargin = Head::kFramesBefore + Head::kFramesAfter;
-
-    std::size_t in_group(std::size_t row) const {
-        return row / channels_ * group_ + first_channel_ + row % channels_;
-    }
 
     std::size_t first_channel_;
     std::size_t channels_;
@@ -142,43 +141,46 @@ public:
     LookAheadEstimator(const net::Model& model, std::size_t group) : model_(model), group_(group) {}
 
     void estimate(const Estimate& estimate) override {
-        std::ranges::fill(estimate.judgements, kCalm);
         for (std::size_t channel = 0; channel < group_;) {
             Strand strand(model_, channel, group_);
             const std::size_t frames = strand.frames_in(estimate);
-            Matrix activations(frames * strand.channels(), model_.activations());
-            const std::vector<bool> suspect = forwards(strand, estimate, activations.view());
-            for (std::size_t first = 0, end = 0; first < frames; first = end) {
-                while (end < frames && suspect[end] == suspect[first]) {
-                    ++end;
-                }
-                if (suspect[first]) {
-                    backwards(strand, estimate, activations.view(), first, end);
-                }
+            Matrix activations(frames * strand.channels(), model_.activations(), Unset());
+            for (const auto [first, end] : forwards(strand, estimate, activations.view())) {
+                backwards(strand, estimate, activations.view(), std::max(first, estimate.context),
+                          end);
             }
             channel += strand.channels();
         }
     }
 
 private:
+    struct Run {
+        std::size_t first;
+        std::size_t end;
+    };
+
     /// Returns the frames that may have wind.
-    std::vector<bool> forwards(Strand& strand, const Estimate& estimate, MatrixView activations) {
+    std::vector<Run> forwards(Strand& strand, const Estimate& estimate, MatrixView activations) {
         const std::size_t channels = strand.channels();
         const std::size_t frames = strand.frames_in(estimate);
         net::Encoder encoder(model_, channels);
         net::Trunk trunk(model_, model_.causal, channels);
-        std::vector<bool> suspect(frames);
+        std::vector<Run> suspect;
         for (std::size_t first = 0; first < frames; first += strand.most_frames()) {
             const std::size_t count = std::min(strand.most_frames(), frames - first);
             const MatrixView some = activations.row_range(first * channels, count * channels);
             encoder.encode(strand.load(estimate.noisy, first, count, false), some);
             trunk.run(some, verdicts_);
             for (std::size_t row = 0; row < some.rows; ++row) {
-                if (verdicts_[row].presence > estimate.least_presence - kScreenMargin) {
+                const auto [presence, share, related] = verdicts_[row];
+                estimate.judgements[strand.in_group(first * channels + row)] = {presence, share,
+                                                                                false};
+                if (presence > estimate.least_presence - kScreenMargin) {
                     const std::size_t t = first + row / channels;
-                    const std::size_t from = t - std::min(t, kScreenFrames);
-                    std::fill_n(suspect.begin() + static_cast<std::ptrdiff_t>(from),
-                                std::min(t + kScreenFrames, frames) - from, true);
+                    if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
+                        suspect.push_back({t - std::min(t, kScreenFrames), t});
+                    }
+                    suspect.back().end = std::min(t + kScreenFrames, frames);
                 }
             }
         }

@@ -4,9 +4,9 @@ BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-de
 	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
 	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
-TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest \
+TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-torch \
 	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file time
-SYNTH_PACKAGES := python3-venv python3-dev ffmpeg fluidsynth fluid-soundfont-gm
+SYNTH_PACKAGES := ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev
 
 # Debian's Python, which sees Debian's packages.
@@ -108,10 +108,9 @@ weights: build
 	test -d build/venv/training || micromamba create -y -p build/venv/training -f training/environment.yml
 	$(ONE_THREAD) MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
 		build/venv/training/bin/python -m training.train --data $(SHARED)/data/train $(ARGS)
-	build/venv/training/bin/python -m training.reference models/net.weights tests/fixtures/net_reference.f32
 
 build/venv/bench/.done: bench/requirements.txt
-	@scripts/need $(SYNTH_PACKAGES)
+	@scripts/need python3-venv python3-dev ffmpeg
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@
 
 build/venv/test/.done: tests/requirements.txt

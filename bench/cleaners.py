@@ -30,9 +30,11 @@ def ffmpeg(graph: str) -> Cleaner:
 
 
 def on_samples(process: Callable[[Samples, int], Samples]) -> Cleaner:
+    """Each channel by itself."""
+
     def clean(source: Path, output: Path) -> None:
-        audio, rate = sf.read(source, dtype="float32")
-        sf.write(output, process(audio, rate), rate, "FLOAT")
+        audio, rate = sf.read(source, dtype="float32", always_2d=True)
+        sf.write(output, np.stack([process(channel, rate) for channel in audio.T], 1), rate, "FLOAT")
 
     return clean
 

@@ -27,7 +27,7 @@ def _flagged(audio: Samples) -> NDArray[np.bool_]:
 
 
 def measure(dev_set: Path, data: Path) -> None:
-    """A tenth of a second is windy if its true wind passes the level at which `detect` calls a gust."""
+    """A tenth of a second is windy if its true wind comes within 15 dB of the rest's mean."""
     rows = []
     for name, quieter_db in (("as mixed", 0), ("with the wind 15 dB down", 15)):
         truth, found = [], []

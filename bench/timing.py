@@ -45,6 +45,10 @@ def cleaning(inputs: Inputs) -> Iterator[Row]:
         source = inputs.field(size, kind, layout)
         return ["clean", source, "-o", OUT / source.name, *options]
 
+    def clean_calm(kind: str, size: str) -> list[object]:
+        source = inputs.field(size, kind, "stereo", windy=False)
+        return ["clean", source, "-o", OUT / source.name]
+
     def reencode(layout: str, size: str, _threads: int) -> Job:
         return ffmpeg("-i", inputs.field(size, "MP4", layout), *aac(layout), OUT / "out.mp4")
 
@@ -56,6 +60,10 @@ def cleaning(inputs: Inputs) -> Iterator[Row]:
         yield Row(f"FFmpeg alone, MP4 {layout}", FILES, partial(reencode, layout), [2])
     yield command("clean --report", (*FILES, HOURS), partial(clean, "WAV", "mono", ["--report", OUT / "page.html"]))
     yield command("clean --live", (*FILES, CLIPS), partial(clean, "WAV", "mono", ["--live"]))
+    yield command("clean --only", FILES, partial(clean, "WAV", "mono", ["--only", "0-0.5,1:00-2:00"]))
+    yield command("clean --channels apart, stereo", FILES, partial(clean, "WAV", "stereo", ["--channels", "apart"]))
+    for kind in ("WAV", "MP4"):
+        yield command(f"clean {kind} stereo, calm", FILES, partial(clean_calm, kind))
     for method in ("nnsc", "paper", "subtract", "wiener"):
         yield command(f"clean --method {method}", FILES, partial(clean, "WAV", "mono", ["--method", method]))
 
@@ -141,7 +149,7 @@ def targets(times: Times, memory: dict[str, float]) -> Iterator[tuple[str, str, 
         if size == HOURS and (short := times.get((name, MINUTES, threads))):
             yield "ten times the audio, 11 times as long", name, time / short / 1.2, time / short / 1.2 <= 11
         if alone := times.get((name.replace("clean", "FFmpeg alone,"), size, 2)):
-            yield "1.5 times FFmpeg alone", f"{name}, {size}, {threads}", time / alone, time <= 1.5 * alone
+            yield "no longer than FFmpeg alone", f"{name}, {size}, {threads}", time / alone, time <= alone
     yield from (("under 200 MB", name, mb, mb < 200) for name, mb in memory.items() if name.startswith("clean"))
 
 

@@ -43,7 +43,7 @@ class Inputs:
         self.lexicon = data / "an4/an4.dic"
         WORK.mkdir(parents=True, exist_ok=True)
 
-    def field(self, size: str, kind: str = "WAV", layout: str = "mono") -> Path:
+    def field(self, size: str, kind: str = "WAV", layout: str = "mono", windy: bool = True) -> Path:
         """VCTK at 48 kHz, in other synthetic wind on each channel. MP4 has H.264 at 2 Mbit/s too."""
         extension = f".{kind.lower()}"
 
@@ -59,18 +59,25 @@ class Inputs:
                     else:
                         os.link(path / f"{i % 10}{extension}", path / f"{i}{extension}")
             else:
-                self._cut(layout, 0, 1 if size == SECOND else 600, path)
+                self._cut(layout, 0, 1 if size == SECOND else 600, path, windy)
 
-        return made(f"{size} {layout.replace('.', '')}" + (f" {kind}" if size == CLIPS else extension), make)
+        return made(
+            f"{size} {layout.replace('.', '')}{'' if windy else ' calm'}"
+            + (f" {kind}" if size == CLIPS else extension),
+            make,
+        )
 
-    def _cut(self, layout: str, start: int, length: int, path: Path) -> None:
-        def make_sound(windy: Path) -> None:
+    def _cut(self, layout: str, start: int, length: int, path: Path, windy: bool = True) -> None:
+        def make_sound(source: Path) -> None:
             speech = np.concatenate([sf.read(file)[0] for file in sorted((self.data / "fullband").iterdir())])
             channel = np.resize((speech * 4096).astype(np.int16), 600 * 48000)
             sf.write(WORK / "calm.wav", np.stack([np.roll(channel, 9 * i) for i in range(LAYOUTS[layout])], 1), 48000)
-            with_wind(WORK / "calm.wav", windy, 0)
+            if windy:
+                with_wind(WORK / "calm.wav", source, 0)
+            else:
+                (WORK / "calm.wav").rename(source)
 
-        sound = ["-ss", start, "-i", made(f"source {LAYOUTS[layout]}.wav", make_sound)]
+        sound = ["-ss", start, "-i", made(f"source {LAYOUTS[layout]} {windy}.wav", make_sound)]
         if path.suffix == ".mp4":
             pattern = ffmpeg("-f", "lavfi", "-i", "testsrc2=s=640x360:r=30:d=2", "-c:v", "libx264", "-b:v", "2M")
             picture = made("picture.mp4", lambda path: run(*pattern, path))

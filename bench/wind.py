@@ -9,27 +9,19 @@ from types import ModuleType
 import numpy as np
 import soundfile as sf
 
-from bench import detection, extra_cases
+from bench import detection, speed
 from bench.cleaners import METHODS, PEERS, Cleaner, leeward, on_samples
 from bench.common import LEEWARD, run, seconds, table
 from training.signals import RATE, load
 
 WORK = Path("build/bench")
 OUTPUT = WORK / "out.wav"
-REPEATS = 3
-TABLES = ("quality", "speed", "numpy", "callback", "detect")
+TABLES = ("field", "wind", "unheard", "speed", "numpy", "callback", "detect")
 
 
 def seconds_to_clean(cleaner: Cleaner, source: Path) -> float:
     OUTPUT.unlink(missing_ok=True)
     return seconds(cleaner, source, OUTPUT)
-
-
-def best_seconds(cleaner: Cleaner, source: Path) -> float:
-    times: list[float] = []
-    while len(times) < REPEATS and sum(times) < 10:
-        times.append(seconds_to_clean(cleaner, source))
-    return min(times)
 
 
 def clean_all(name: str, cleaner: Cleaner, test_set: Path) -> Path:
@@ -42,36 +34,44 @@ def clean_all(name: str, cleaner: Cleaner, test_set: Path) -> Path:
     return outputs
 
 
-def quality(cleaners: dict[str, Cleaner], windset: ModuleType, data: Path) -> None:
-    rows, extras = [], {}
+def wind_table(cleaners: dict[str, Cleaner], windset: ModuleType, test_set: Path) -> None:
+    rows = []
     for name, cleaner in cleaners.items():
-        scores = windset.score(WORK / "dev", clean_all(name, cleaner, WORK / "dev"))
+        scores = windset.score(test_set, clean_all(name, cleaner, test_set))
         speech = "{si_sdr:.2f} / {pesq:.2f} / {estoi:.3f}".format(**scores["speech"])
         others = (scores["clipped"]["si_sdr"], scores["scene"]["si_sdr"], scores["calm"]["snr"])
         rows.append([name, speech, *(f"{value:.1f}" for value in others)])
-        extras[name] = extra_cases.score(WORK / "extra", clean_all(name, cleaner, WORK / "extra"))
-    print(table(["", "speech", "clipped", "scene", "calm"], rows))
-    rows = [[name, *(f"{v:.1f}" for v in row.values())] for name, row in extras.items()]
-    print(table(["", *next(iter(extras.values()))], rows), flush=True)
+    print(table(["", "speech", "clipped", "scene", "calm"], rows), flush=True)
 
 
-def speed(cleaners: dict[str, Cleaner], data: Path) -> None:
-    """On full-band speech in synthetic wind, which nothing was tuned to."""
-    speech = np.concatenate([sf.read(path)[0] for path in sorted((data / "fullband").iterdir())])
-
-    def times_real_time(cleaner: Cleaner, length: int) -> str:
-        source = WORK / f"windy-{length}.wav"
-        if not source.exists():
-            sf.write(WORK / "calm.wav", np.resize(speech, length * 48000) / 8, 48000, "PCM_16")
-            run(LEEWARD, "mix", WORK / "calm.wav", "--noise", "wind", "--snr", 0, "--seed", 6, "-o", source)
-        return f"{length / best_seconds(cleaner, source):.0f}"
-
+def field_table(cleaners: dict[str, Cleaner], fieldset: ModuleType, test_set: Path) -> None:
+    columns = {
+        "harmed %": "{spared[harmed]:.1f}",
+        "identical %": "{spared[identical]:.0f}",
+        "caught %": "{caught[share]:.0f}",
+        "sounds": "{sounds[snr]:.1f}",
+        "voice": "{voice[snr]:.1f}",
+        "camera": "{camera[snr]:.1f}",
+        "stereo / PESQ / image": "{stereo[snr]:.1f} / {stereo[pesq]:.2f} / {stereo[image]:.2f}",
+        "lopsided": "{lopsided[snr]:.1f}",
+    }
     rows = []
     for name, cleaner in cleaners.items():
-        if name != "untouched":
-            two = times_real_time(leeward(*METHODS[name], threads=2), 300) if name in METHODS else ""
-            rows.append([name, times_real_time(cleaner, 5), times_real_time(cleaner, 300), two])
-    print(table(["", "5 s, one core", "5 min, one core", "5 min, two cores"], rows), flush=True)
+        scores = fieldset.score(test_set, clean_all(name, cleaner, test_set))
+        rows.append([name, *(cell.format(**scores) for cell in columns.values())])
+    print(table(["", *columns], rows), flush=True)
+
+
+def make_sets(windset: ModuleType, fieldset: ModuleType, dev: Path) -> None:
+    """`unheard` is the wind set, with the wind of microphones that training has nothing from."""
+    sources = WORK / "unheard sources"
+    sources.mkdir(parents=True, exist_ok=True)
+    for name, folder in {"speech": "speech", "scene": "scene", "wind": "gusts"}.items():
+        (sources / name).unlink(missing_ok=True)
+        (sources / name).symlink_to((dev / folder).resolve())
+    windset.make(dev, WORK / "wind")
+    windset.make(sources, WORK / "unheard")
+    fieldset.make(dev, WORK / "field")
 
 
 def against_numpy(reference: ModuleType, windset: ModuleType, data: Path) -> None:
@@ -106,22 +106,23 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=[*PEERS, *METHODS], help="these rows")
     arguments = parser.parse_args()
     sys.path.append(str(arguments.shared / "tools"))
-    windset, reference = map(importlib.import_module, ("windset", "nnsc_reference"))
+    windset, fieldset, reference = map(importlib.import_module, ("windset", "fieldset", "nnsc_reference"))
     data, tables = arguments.shared / "data", arguments.tables or TABLES
     cleaners = PEERS | {name: leeward(*options) for name, options in METHODS.items()}
     cleaners = {name: cleaners[name] for name in arguments.only or cleaners}
-    WORK.mkdir(parents=True, exist_ok=True)
-    if not (WORK / "extra").exists():
-        windset.make(data / "dev", WORK / "dev")
-        extra_cases.make(data, WORK / "extra")
+    if not (WORK / "field").exists():
+        make_sets(windset, fieldset, data / "dev")
     if "callback" in tables:
         print(run(LEEWARD.with_name("bench_live")), flush=True)
     if "detect" in tables:
-        detection.measure(WORK / "dev", data)
-    if "quality" in tables:
-        quality(cleaners, windset, data)
+        detection.measure(WORK / "wind", data)
+    if "field" in tables:
+        field_table(cleaners, fieldset, WORK / "field")
+    for name in ("wind", "unheard"):
+        if name in tables:
+            wind_table(cleaners, windset, WORK / name)
     if "speed" in tables:
-        speed(cleaners, data)
+        speed.measure(data, WORK)
     if "numpy" in tables:
         against_numpy(reference, windset, data)
 

@@ -1,4 +1,4 @@
-"""What cleaning does to Whisper's word error rate, beside other denoisers."""
+"""What cleaning does to Whisper's word error rate, beside DeepFilterNet3."""
 
 import json
 from functools import cache
@@ -18,8 +18,8 @@ from experiments.lab import Counts, Lab, error_rates, recordings, speaker_errors
 from training.signals import RATE, load, rms
 
 MODELS = ("tiny", "base")
-SNRS = (None, 5, 0, -5, -10)
-TUNING_READERS, TUNING_SNRS, LIMITS = 4, (0, -10), (6, 12, 20, 100)
+SNRS = (None, -10)
+SKIPPED_READERS = 4  # the limit of `--for asr` was chosen on them
 CLIP_SECONDS = 29  # Whisper's cost is the same for anything up to 30 s
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
 MOST_TOKENS = 150  # half again what a reader says in a clip
@@ -65,30 +65,28 @@ class Experiment:
 
     def prepare(self) -> None:
         """One clip from each reader, in each wind. The microphones take turns; SNR is measured above 80 Hz."""
-        winds = [load(path) for path in recordings(self.lab.data / "dev/wind")]
+        winds = [load(path) for path in recordings(self.lab.data / "dev/gusts")]
         audible = signal.butter(4, 80, "high", fs=RATE, output="sos")
-        readers = sorted(self.lab.speech("dev").iterdir())
-        parts = {"tuning": readers[:TUNING_READERS], "report": readers[TUNING_READERS:]}
-        for part, folders in parts.items():
-            lines = []
-            for i, reader in enumerate(folders[:2] if self.lab.quick else folders):
-                texts = dict(
-                    line.split(" ", 1) for path in reader.rglob("*.trans.txt") for line in path.read_text().splitlines()
+        readers = sorted(self.lab.speech("dev").iterdir())[SKIPPED_READERS:]
+        lines = []
+        for i, reader in enumerate(readers[:2] if self.lab.quick else readers):
+            texts = dict(
+                line.split(" ", 1) for path in reader.rglob("*.trans.txt") for line in path.read_text().splitlines()
+            )
+            clean, said = np.zeros(0, np.float32), ""
+            for path in recordings(reader):
+                if len(clean) + sf.info(path).frames <= CLIP_SECONDS * RATE:
+                    clean, said = np.concatenate([clean, load(path)]), f"{said} {texts[path.stem]}"
+            lines.append(f"{reader.name} {normaliser()(said)}\n")
+            wind = np.resize(np.roll(winds[i % len(winds)], i * RATE), len(clean))
+            wind *= rms(signal.sosfiltfilt(audible, clean)) / rms(signal.sosfiltfilt(audible, wind))
+            for snr in SNRS:
+                noisy = clean if snr is None else clean + wind * 10 ** (-snr / 20)
+                (self.lab.work / f"report-{snr}").mkdir(exist_ok=True)
+                sf.write(
+                    self.lab.work / f"report-{snr}/{reader.name}.wav", noisy * 0.7 / abs(noisy).max(), RATE, "FLOAT"
                 )
-                clean, said = np.zeros(0, np.float32), ""
-                for path in recordings(reader):
-                    if len(clean) + sf.info(path).frames <= CLIP_SECONDS * RATE:
-                        clean, said = np.concatenate([clean, load(path)]), f"{said} {texts[path.stem]}"
-                lines.append(f"{reader.name} {normaliser()(said)}\n")
-                wind = np.resize(np.roll(winds[i % len(winds)], i * RATE), len(clean))
-                wind *= rms(signal.sosfiltfilt(audible, clean)) / rms(signal.sosfiltfilt(audible, wind))
-                for snr in SNRS:
-                    noisy = clean if snr is None else clean + wind * 10 ** (-snr / 20)
-                    (self.lab.work / f"{part}-{snr}").mkdir(exist_ok=True)
-                    sf.write(
-                        self.lab.work / f"{part}-{snr}/{reader.name}.wav", noisy * 0.7 / abs(noisy).max(), RATE, "FLOAT"
-                    )
-            (self.lab.work / f"{part}.txt").write_text("".join(lines))
+        (self.lab.work / "report.txt").write_text("".join(lines))
 
     def cleaned(self, noisy: Path, *options: str) -> Path:
         return self.lab.make("".join((noisy.name, "-leeward", *options)), "clean", noisy, *options)
@@ -106,28 +104,13 @@ class Experiment:
         return output
 
     def errors(self, hypothesis: Path) -> Counts:
-        return speaker_errors(self.lab.work / f"{hypothesis.name.split('-')[0]}.txt", hypothesis)
-
-    def tune(self) -> None:
-        rows = []
-        for limit in LIMITS:
-            cleaned = [self.cleaned(self.lab.work / f"tuning-{snr}", f"--limit={limit}") for snr in TUNING_SNRS]
-            rates = [
-                error_rates(self.errors(self.heard(size, folder)))[0] for size in self.whispers for folder in cleaned
-            ]
-            rows.append([str(limit), *(f"{rate:.1f}" for rate in (*rates, np.mean(rates)))])
-        self.lab.say(
-            table(["`--limit`", *(f"{size}, {snr} dB" for size in self.whispers for snr in TUNING_SNRS), "mean"], rows)
-        )
+        return speaker_errors(self.lab.work / "report.txt", hypothesis)
 
     def outputs(self, size: str, snr: int | None) -> dict[str, Path]:
         noisy = self.lab.work / f"report-{snr}"
-        folders = {"untouched": noisy} | {peer: self.by_peer(noisy, peer) for peer in ("RNNoise", "DeepFilterNet3")}
+        folders = {"untouched": noisy} | {"DeepFilterNet3": self.by_peer(noisy, "DeepFilterNet3")}
         folders |= {"default": self.cleaned(noisy), "`--for asr`": self.cleaned(noisy, "--for=asr")}
-        outputs = {name: self.heard(size, folder) for name, folder in folders.items()}
-        masked = self.lab.make(f"{noisy.name}-masked", "mix", folders["default"], "--noise", "white", "--snr", 30)
-        voters = (outputs["`--for asr`"], self.heard(size, masked), outputs["untouched"])
-        return outputs | {"`rover`": self.lab.make(f"{noisy.name}-{size}-rover.txt", "rover", *voters)}
+        return {name: self.heard(size, folder) for name, folder in folders.items()}
 
     def report(self, size: str) -> None:
         columns = [
@@ -146,7 +129,6 @@ class Experiment:
 
 def main() -> None:
     experiment = Experiment(Lab("whisper", __doc__))
-    experiment.tune()
     for size in experiment.whispers:
         experiment.report(size)
 

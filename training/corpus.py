@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import fft
 
 from training import scenes
-from training.signals import RATE, Samples, load, rms
+from training.signals import RATE, Samples, load, load_channels, rms
 
 Pool = NDArray[np.float16]  # (channels, samples)
 Sources = dict[str, Callable[[], Iterable[Samples]]]
@@ -72,7 +72,7 @@ def _files(folder: Path, pattern: str) -> list[Path]:
 
 
 def _recordings(folder: Path, pattern: str, keep: Callable[[Path], bool] = bool) -> Iterator[Samples]:
-    return (np.trim_zeros(load(path)[0]) for path in _files(folder, pattern) if keep(path))
+    return (np.trim_zeros(load(path)) for path in _files(folder, pattern) if keep(path))
 
 
 def _prompts(folder: Path) -> Iterator[Samples]:
@@ -96,7 +96,7 @@ def _responses(folder: Path) -> Iterator[Samples]:
     """Of real places, in stereo, from just before the direct sound."""
     for path in _files(folder, "*.wav"):
         if sf.info(path).channels == 2:
-            response = load(path)
+            response = load_channels(path)
             peaks = np.abs(response).max(0)
             start = max(int(np.argmax(peaks > peaks.max() / 4)) - 16, 0)
             yield np.pad(response, ((0, 0), (0, RESPONSE)))[:, start : start + RESPONSE]
@@ -116,7 +116,7 @@ def _real_sounds(folder: Path) -> Sources:
     @cache
     def clips(held_out: bool) -> dict[Path, Samples]:
         paths = [path for path in _files(folder, "*.opus") if (path.parent.name in HELD_OUT_CLASSES) == held_out]
-        return {path: load(path)[:, : 40 * RATE] for path in paths}
+        return {path: load_channels(path)[:, : 40 * RATE] for path in paths}
 
     def is_restless(path: Path) -> bool:
         return path.parent.name in RESTLESS_CLASSES or "thunder" in path.stem or _is_low(clips(False)[path])
@@ -146,7 +146,7 @@ def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str
 
     def music() -> Iterator[Samples]:
         tracks = _files(share / "games/singularity", "*.ogg") + _files(share / "hyperrogue/music", "*.ogg")
-        return (load(path)[[0, -1], : 120 * RATE] for path in tracks if path.stem not in TEST_MUSIC)
+        return (load_channels(path)[[0, -1], : 120 * RATE] for path in tracks if path.stem not in TEST_MUSIC)
 
     def studio_voices() -> Iterator[Samples]:
         yield from _recordings(downloads / "deep-voice-conversion/datasets/arctic", "*.wav")
@@ -175,10 +175,10 @@ def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str
         "knocks": lambda: _generated(scenes.knocks, 100),
         "calls": lambda: _generated(scenes.calls, 100),
         "rooms": lambda: _generated(scenes.room_tone, 200),
-        "iks": lambda: [load(data / "wind/iks.flac")],
-        "phone": lambda: [load(data / "wind/phone.flac")],
-        "zoom-h1": lambda: [load(data / "wind/zoom-h1.flac")],
-        "svanstrom": lambda: [load(data / "gusts/svanstrom.flac")],
+        "iks": lambda: [load_channels(data / "wind/iks.flac")],
+        "phone": lambda: [load_channels(data / "wind/phone.flac")],
+        "zoom-h1": lambda: [load_channels(data / "wind/zoom-h1.flac")],
+        "svanstrom": lambda: [load_channels(data / "gusts/svanstrom.flac")],
         "wind": lambda: _synthetic_wind(renderer, 3000),
     }
     return _cached(sources, folder)
@@ -191,7 +191,7 @@ def field_pools(windy: Path, teacher: Callable[[Samples], Samples], folder: Path
         for path in _files(windy, "*.opus"):
             if path.name.startswith(RESERVED_FOLDS) or any(n in path.name for n in HELD_OUT_RECORDISTS) != held_out:
                 continue
-            clip = load(path)
+            clip = load_channels(path)
             if _is_stereo(clip) == stereo:
                 clip = clip if stereo else clip[:1]
                 wind = teacher(clip)

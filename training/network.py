@@ -244,7 +244,9 @@ class Stage(nn.Module):
         logit, real, imaginary = torch.cat(outputs[: len(FILTERED_BANDS)], -1).split([1, TAPS, TAPS], 2)
         share, low = torch.sigmoid(logit.squeeze(2)), x[..., :FILTERED_BINS]
         taps = torch.stack([_shifted(x, *offset) for offset in self.offsets], 3)
-        filtered = torch.stack([(real * taps[0] - imaginary * taps[1]).sum(2), (real * taps[1] + imaginary * taps[0]).sum(2)])
+        filtered = torch.stack(
+            [(real * taps[0] - imaginary * taps[1]).sum(2), (real * taps[1] + imaginary * taps[0]).sum(2)]
+        )
         # The filter fades out where the share is sure, so that calm audio and pure wind come out exact.
         low_wind = share * (low + 2 * (1 - share) * filtered)
         if paired:  # nothing at all is borrowed from another scene

@@ -14,11 +14,12 @@ SOUND_FONT = "/usr/share/sounds/sf2/FluidR3_GM.sf2"
 DRUM_CHANNEL = 9
 BASS_PROGRAMS = [*range(32, 40), 19, 42, 43, 47, 58, 70, 87, 116, 117, 118]
 PITCHED_PROGRAMS = range(119)  # General MIDI has breath and surf beyond these
+PARTS = ("bass", "drums", "lead")
 PIECE_SECONDS = 8
 
 
-def band(rng: np.random.Generator, pieces: int, parts: tuple[str, ...] = ("bass", "drums", "lead")) -> Samples:
-    """Random short pieces, each for some of `parts`, played by FluidSynth."""
+def band(rng: np.random.Generator, pieces: int) -> Samples:
+    """Random short pieces, each for some of the parts, played by FluidSynth."""
     events: list[tuple[float, mido.Message]] = []
 
     def play(channel: int, note: int, start: float, seconds: float) -> None:
@@ -28,7 +29,7 @@ def band(rng: np.random.Generator, pieces: int, parts: tuple[str, ...] = ("bass"
 
     for piece in range(pieces):
         start, beat = piece * PIECE_SECONDS, rng.uniform(0.15, 0.45)
-        playing = [part for part in parts if rng.random() < 0.55] or [str(rng.choice(parts))]
+        playing = [part for part in PARTS if rng.random() < 0.55] or [str(rng.choice(PARTS))]
         programs = {
             0: rng.choice(BASS_PROGRAMS),
             1: rng.choice(PITCHED_PROGRAMS),
@@ -58,7 +59,7 @@ def band(rng: np.random.Generator, pieces: int, parts: tuple[str, ...] = ("bass"
         mido.MidiFile(tracks=[track]).save(score)
         command = ["fluidsynth", "-qni", "-O", "float", "-r", "32000", "-F", str(audio), SOUND_FONT, str(score)]
         subprocess.run(command, check=True, capture_output=True)
-        return load(audio)[0, : pieces * PIECE_SECONDS * RATE]
+        return load(audio)[: pieces * PIECE_SECONDS * RATE]
 
 
 def _wander(rng: np.random.Generator, length: int, seconds: float) -> Samples:

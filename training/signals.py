@@ -11,10 +11,15 @@ RATE = 16000
 Samples = NDArray[np.float32]
 
 
-def load(path: Path) -> Samples:
+def load_channels(path: Path) -> Samples:
     """(channels, samples)"""
     audio, rate = sf.read(path, dtype="float32", always_2d=True)
     return np.asarray(signal.resample_poly(audio.T, RATE, rate, axis=1), np.float32)
+
+
+def load(path: Path) -> Samples:
+    """The first channel."""
+    return np.asarray(load_channels(path)[0])
 
 
 def rms(x: Samples) -> float:

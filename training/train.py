@@ -119,7 +119,10 @@ def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best:
                 torch.save((step, least_loss, states, confusing), best.with_suffix(".partial"))
                 best.with_suffix(".partial").rename(checkpoint)
                 parts = " ".join(f"{part:.2f}" for part in held_out.flatten())
-                print(f"step {step}: held out {loss:.3f} ({parts}), {(time.monotonic() - started) / 60:.1f} min", flush=True)
+                print(
+                    f"step {step}: held out {loss:.3f} ({parts}), {(time.monotonic() - started) / 60:.1f} min",
+                    flush=True,
+                )
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -130,7 +133,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"), help="written at the end")
     parser.add_argument("--teacher", type=Path, help="weights to use in place of the first run's")
     parser.add_argument("--teacher-steps", type=int, default=10500)
-    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--steps", type=int, default=5250)
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 

@@ -7,7 +7,15 @@ from training.corpus import WIND_CLIP, Pool
 from training.draws import Draws, Spectrum
 from training.signals import RATE, Samples, from_db, log_uniform
 
-WINDS = {"iks": 0.13, "phone": 0.08, "zoom-h1": 0.12, "svanstrom": 0.1, "field": 0.06, "stereo-field": 0.06, "wind": 0.45}
+WINDS = {
+    "iks": 0.13,
+    "phone": 0.08,
+    "zoom-h1": 0.12,
+    "svanstrom": 0.1,
+    "field": 0.06,
+    "stereo-field": 0.06,
+    "wind": 0.45,
+}
 
 
 class Winds:

@@ -6,8 +6,10 @@
 
 #include "dsp/decibels.h"
 #include "dsp/levels.h"
+#include "io/scratch_file.h"
 #include "jobs/noise_library.h"
 #include "noise/mixer.h"
+#include "noise/tape.h"
 
 namespace leeward::jobs {
 namespace {
@@ -21,13 +23,18 @@ struct TrackMix {
     media::TrackInfo track;
     std::uint64_t seed;
     const io::Observer& observer;
+    std::shared_ptr<Tape> tape;  ///< Of a lone channel's noise, or null.
+
+    std::unique_ptr<NoiseSource> noise(std::size_t channel) const {
+        return library.make(track.format.sample_rate,
+                            derive_seed(seed, fmt::format("{}/{}", track.number, channel)),
+                            input.path);
+    }
 
     std::unique_ptr<Mixer> mixer(MixGains gains, AudioProcessor::Sink sink) const {
         std::vector<std::unique_ptr<NoiseSource>> noises;
         for (std::size_t channel = 0; channel < track.format.channels; ++channel) {
-            noises.push_back(library.make(
-                track.format.sample_rate,
-                derive_seed(seed, fmt::format("{}/{}", track.number, channel)), input.path));
+            noises.push_back(tape ? Tape::play(tape) : noise(channel));
         }
         return std::make_unique<Mixer>(std::move(noises), gains, std::move(sink));
     }
@@ -109,8 +116,12 @@ Tally mix(const RewritePaths& paths, const MixOptions& options, const io::Observ
                               const io::Observer& watcher) {
         const std::string name = rewriting.routes()[route].name.generic_string();
         const auto make_mixer = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
-            const TrackMix mix{
-                library, {files.input}, track, derive_seed(options.seed, name), watcher};
+            TrackMix mix{library, {files.input}, track, derive_seed(options.seed, name), watcher};
+            // Making the noise takes most of the time, and threads can share only channels.
+            if (track.format.channels == 1 && library.file().empty() && files.output.is_file()) {
+                mix.tape = std::make_shared<Tape>(
+                    mix.noise(0), std::make_unique<io::ScratchFile>(files.output.path()));
+            }
             return mix.mixer(mix.choose_gains(options.snr_db), std::move(sink));
         };
         return media::rewrite_audio(files, make_mixer, watcher);

@@ -13,13 +13,14 @@ namespace {
 
 /// Thousandths of SCTK's units, which by time are seconds.
 using Cost = std::int64_t;
-using Row = std::vector<Cost>;
 
 constexpr Cost kGap = 3000;
 constexpr Cost kSubstitution = 4000;
 constexpr Cost kJoining = 1000;
 constexpr Cost kNudge = 1;
 constexpr Cost kNever = std::numeric_limits<Cost>::max() / 4;
+/// The search for a bound keeps what is within this of the best so far: a hundred gaps.
+constexpr Cost kBeam = 100 * kGap;
 /// Past this, rows of moves are worked out again from saved rows of costs.
 constexpr std::size_t kMostMoves = std::size_t{128} << 20U;
 
@@ -27,10 +28,31 @@ enum class Move : std::uint8_t { kPair, kDelete, kInsert };
 
 Cost milliseconds(double seconds) { return std::llround(1000 * seconds); }
 
-/// The table of costs: a row for each count of slots used, a column for each count of tokens.
+/// The part of a row of costs that is still of use.
+struct Row {
+    std::size_t first = 0;
+    std::vector<Cost> costs;
+
+    std::size_t end() const { return first + costs.size(); }
+    Cost operator[](std::size_t column) const {
+        return column < end() ? costs[column - first] : kNever;
+    }
+
+    /// At both ends. One cost at least must be within the bound.
+    void drop_above(Cost bound) {
+        const auto is_within = [=](Cost cost) { return cost <= bound; };
+        costs.erase(std::find_if(costs.rbegin(), costs.rend(), is_within).base(), costs.end());
+        const auto kept = std::ranges::find_if(costs, is_within);
+        first += static_cast<std::size_t>(kept - costs.begin());
+        costs.erase(costs.begin(), kept);
+    }
+};
+
+/// The table of costs: a row for each count of slots used, a column for each count of tokens. Costs
+/// only grow along a path, so a cell that costs more than some whole alignment is on no best one.
 class Table {
 public:
-    Table(std::span<const Token> tokens, AlignBy by) : by_(by), pairing_(tokens.size()) {
+    Table(std::span<const Token> tokens, AlignBy by) : by_(by) {
         for (const Token& token : tokens) {
             numbers_.push_back(token.number);
             insertions_.push_back(gap(token));
@@ -39,15 +61,32 @@ public:
     }
 
     Row first_row() const {
-        Row row(insertions_.size() + 1);
-        std::partial_sum(insertions_.begin(), insertions_.end(), row.begin() + 1);
+        Row row{.costs = std::vector<Cost>(insertions_.size() + 1)};
+        std::partial_sum(insertions_.begin(), insertions_.end(), row.costs.begin() + 1);
         return row;
     }
 
-    /// Turns `row` into the next one. Ties go as in SCTK: to the slot's earliest token, and with it
-    /// to a pair, then an insertion. By time, though, words that pair with none stay in order.
-    void advance(const Slot& slot, Row& row, std::span<Move> moves) {
-        next_.assign(row.size(), kNever);
+    /// The cost of a good alignment, from a search in a narrow beam.
+    Cost find_bound(std::span<const Slot> slots) {
+        std::vector<Move> moves(insertions_.size());
+        Row row = first_row();
+        for (const Slot& slot : slots) {
+            const Cost bound = std::ranges::min(row.costs) + kBeam;
+            row.drop_above(bound);
+            advance(slot, row, moves, bound);
+        }
+        Cost best = kNever;
+        for (std::size_t column = row.first; column <= insertions_.size(); ++column) {
+            best = std::min(column > 0 ? best + insertions_[column - 1] : best, row[column]);
+        }
+        return best;
+    }
+
+    /// Turns `row` into the next one, which grows no further right than `bound` allows. Ties go as
+    /// in SCTK: to the slot's earliest token, and with it to a pair, then an insertion. By time,
+    /// though, words that pair with none stay in order.
+    void advance(const Slot& slot, Row& row, std::span<Move> moves, Cost bound) {
+        next_.assign(1, kNever);
         const auto spoken =
             std::ranges::find_if(slot, [](const Token& token) { return token.word != nullptr; });
         const Cost start = by_ == AlignBy::kTime && spoken != slot.end()
@@ -58,24 +97,33 @@ public:
                 std::ranges::count(slot.begin(), token, token->number, &Token::number) > 0) {
                 continue;
             }
-            price_pairs(*token);
             const Cost deletion = gap(*token);
-            Cost cost = row[0] + deletion;
+            price_pairs(*token, row.first, std::min(row.end(), numbers_.size()));
+            Cost cost = row.costs[0] + deletion;
             next_[0] = std::min(next_[0], cost);
-            for (std::size_t i = 0; i < pairing_.size(); ++i) {
-                const Cost paired = row[i] + pairing_[i];
+            for (std::size_t i = row.first; i < numbers_.size() && (i < row.end() || cost <= bound);
+                 ++i) {
+                const Cost paired = i < row.end() ? row[i] + pairing_[i - row.first] : kNever;
                 const Cost inserted = cost + insertions_[i];
                 const Cost deleted = row[i + 1] + deletion;
                 cost = std::min(std::min(paired, deleted), inserted);
                 const Move gap_move = deleted < inserted + (start > starts_[i] ? 1 : 0)
                                           ? Move::kDelete
                                           : Move::kInsert;
-                const Move move = cost == paired ? Move::kPair : gap_move;
-                moves[i] = cost < next_[i + 1] ? move : moves[i];
-                next_[i + 1] = std::min(next_[i + 1], cost);
+                const std::size_t place = i + 1 - row.first;
+                if (place == next_.size()) {
+                    next_.push_back(kNever);
+                }
+                if (cost < next_[place]) {
+                    moves[i] = cost == paired ? Move::kPair : gap_move;
+                    next_[place] = cost;
+                }
             }
         }
-        row.swap(next_);
+        if (row.first > 0) {
+            moves[row.first - 1] = Move::kDelete;
+        }
+        row.costs.swap(next_);
     }
 
 private:
@@ -88,31 +136,33 @@ private:
                    : milliseconds(token.word->time->end) - milliseconds(token.word->time->start);
     }
 
-    void price_pairs(const Token& token) {
+    /// With the tokens from `first` to `end`.
+    void price_pairs(const Token& token, std::size_t first, std::size_t end) {
+        pairing_.resize(end - first);
         if (token.word == nullptr) {
             std::ranges::fill(pairing_,
                               token.is_vote && by_ == AlignBy::kWords ? kJoining : kNever);
         } else if (by_ == AlignBy::kWords) {
-            std::ranges::transform(numbers_, pairing_.begin(), [own = token.number](int number) {
-                return number == own ? 0 : kSubstitution;
-            });
+            for (std::size_t i = first; i < end; ++i) {
+                pairing_[i - first] = numbers_[i] == token.number ? 0 : kSubstitution;
+            }
         } else {
             const Cost start = milliseconds(token.word->time->start);
-            const Cost end = start + gap(token);
-            for (std::size_t i = 0; i < pairing_.size(); ++i) {
-                pairing_[i] = std::abs(starts_[i] - start) +
-                              std::abs(starts_[i] + insertions_[i] - end) +
-                              (numbers_[i] == token.number ? 0 : kNudge);
+            const Cost stop = start + gap(token);
+            for (std::size_t i = first; i < end; ++i) {
+                pairing_[i - first] = std::abs(starts_[i] - start) +
+                                      std::abs(starts_[i] + insertions_[i] - stop) +
+                                      (numbers_[i] == token.number ? 0 : kNudge);
             }
         }
     }
 
     AlignBy by_;
     std::vector<int> numbers_;
-    Row insertions_;
-    Row starts_;
-    Row pairing_;
-    Row next_;
+    std::vector<Cost> insertions_;
+    std::vector<Cost> starts_;
+    std::vector<Cost> pairing_;
+    std::vector<Cost> next_;
 };
 
 }  // namespace
@@ -134,13 +184,18 @@ std::vector<Token> Vocabulary::tokens(const Words& words) {
 std::vector<AlignedPair> align(std::span<const Slot> slots, std::span<const Token> tokens,
                                AlignBy by) {
     Table table(tokens, by);
+    const Cost bound = table.find_bound(slots);
+    const auto advance = [&](const Slot& slot, Row& row, std::span<Move> moves) {
+        row.drop_above(bound);
+        table.advance(slot, row, moves, bound);
+    };
     const std::size_t block = std::min(slots.size() + 1, kMostMoves / (tokens.size() + 1));
-    Array<Move> moves(block, tokens.size());
+    Array<Move> moves(block, tokens.size(), Unset());
     std::vector<Row> block_starts{table.first_row()};
     for (std::size_t first = 0; first + block < slots.size(); first += block) {
         Row row = block_starts.back();
         for (const Slot& slot : slots.subspan(first, block)) {
-            table.advance(slot, row, moves[0]);
+            advance(slot, row, moves[0]);
         }
         block_starts.push_back(std::move(row));
     }
@@ -151,7 +206,7 @@ std::vector<AlignedPair> align(std::span<const Slot> slots, std::span<const Toke
     for (; !block_starts.empty(); block_starts.pop_back()) {
         const std::size_t first = (block_starts.size() - 1) * block;
         for (std::size_t i = first; i < slot; ++i) {
-            table.advance(slots[i], block_starts.back(), moves[i - first]);
+            advance(slots[i], block_starts.back(), moves[i - first]);
         }
         while (slot > first) {
             const Move move = token == 0 ? Move::kDelete : moves[slot - 1 - first][token - 1];

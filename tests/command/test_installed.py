@@ -1,11 +1,13 @@
 """The library, the plugins and the Debian package, each in its real host."""
 
+import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile as sf
-from tools import LEEWARD, ROOT, ffmpeg, leeward, run, snr
+from tools import LEEWARD, ROOT, ffmpeg, leeward, run
 
 
 def by_command(source, *options):
@@ -20,6 +22,8 @@ def test_an_outside_project_finds_the_library_and_needs_no_ffmpeg(installed, win
     samples = sf.read(windy, dtype="float32")[0].tobytes()
     for options in ([], ["--live"]):
         assert run("build/outside", *options, input=samples).stdout == by_command(windy, *options).tobytes()
+    (gust,) = json.loads(leeward("detect", windy, "--json").stdout)["files"][0]["gusts"]
+    assert run("build/outside", input=samples).stderr.decode() == f"{gust['start']:.2f} to {gust['end']:.2f}\n"
     run("build/outside", input=np.full(9, np.nan, np.float32).tobytes(), status=1)
 
 
@@ -50,8 +54,22 @@ def test_the_plugins_equal_the_live_method(installed, windy, host, kind, rate):
     # Only FFmpeg's LADSPA host takes the delay out.
     got = sf.read("out.wav")[0][0 if host == "ladspa" else rate // 25 :]
     assert len(got) > 3.9 * rate
-    # Not exact in FFmpeg, where the copy of KISS FFT in libcodec2 is bound first.
-    assert snr(by_command("in.wav", "--live", "--limit", 20)[: len(got)], got) > 70
+    assert np.array_equal(by_command("in.wav", "--live", "--limit", 20)[: len(got)], got)
+
+
+def test_the_plugins_link_no_thread_library(installed):
+    for plugin in ("ladspa/leeward_ladspa.so", "lv2/leeward.lv2/leeward.so"):
+        libraries = run("ldd", Path(installed["PREFIX"], "lib", plugin)).stdout
+        assert b"libhwy" in libraries
+        assert b"tbb" not in libraries
+
+
+def test_no_adapter_includes_another():
+    sources = [path for path in (ROOT / "adapters").rglob("*") if path.suffix in (".cpp", ".h")]
+    included = {
+        (path.parent.name, name) for path in sources for name in re.findall(r'"adapters/(\w+)/', path.read_text())
+    }
+    assert included == {(name, name) for name in ("cli", "plugins", "python")}
 
 
 def test_lilv_sees_the_latency(installed):

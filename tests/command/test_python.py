@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+import typing
 from pathlib import Path
 
 import leeward
@@ -15,6 +16,7 @@ import pytest
 import soundfile as sf
 import tools
 from distributed import Client
+from leeward import _core, _options
 from tools import run, snr
 
 
@@ -67,6 +69,32 @@ def test_a_damaged_or_huge_saved_file_is_refused_by_name(kind):
 def test_wrong_calls_are_refused(samples, rate, options, cause):
     with pytest.raises(ValueError, match=cause):
         leeward.clean(samples, rate, **options)
+
+
+@pytest.mark.parametrize(
+    ("command", "typed", "named"),
+    [
+        ("clean", "CleanFileOptions", {"output", "dictionary"}),
+        ("learn", "LearnOptions", {"output", "force"}),
+        ("detect", "DetectOptions", set()),
+        ("mix", "MixOptions", {"output", "noise", "snr"}),
+        ("train", "TrainOptions", {"output", "lexicon"}),
+        ("recognize", "RecognizeOptions", {"output", "force", "part"}),
+        ("align", "AlignOptions", {"output", "force"}),
+        ("rover", "RoverOptions", {"output", "force"}),
+        ("score", "ScoreOptions", set()),
+    ],
+)
+def test_the_typed_keywords_are_the_commands_options(command, typed, named):
+    hints = {n.strip("_").replace("_", "-"): t for n, t in typing.get_type_hints(getattr(_options, typed)).items()}
+    table = {name: about for name, about in _core.options()[command].items() if name.islower() and name not in named}
+    assert hints.pop("threads") is int
+    assert hints.keys() == table.keys()
+    for name, (kind, choices, _) in table.items():
+        if choices:
+            assert set(typing.get_args(hints[name])) == set(choices)
+        elif simple := {"flag": bool, "whole": int, "number": float, "path": _options.PathLike}.get(kind):
+            assert hints[name] == simple
 
 
 def test_a_failed_job_names_its_file():
@@ -125,6 +153,9 @@ def test_a_stream_is_the_live_method_delayed(windy):
     blocks = np.array_split(np.pad(samples, (0, stream.latency)), 77)
     got = np.concatenate([stream.process(block) for block in blocks])[stream.latency :]
     assert np.array_equal(got, leeward.clean(samples, 48000, live=True, limit=20))
+    assert stream.hears_wind
+    stream.reset()
+    assert np.array_equal(stream.process(samples)[stream.latency :], got[: -stream.latency])
     with pytest.raises(ValueError, match="channels"):
         stream.process(np.zeros((9, 2)))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import soundfile as sf
 from scipy import signal
-from tools import SHARED, leeward, needs_shared, run, snr
+from tools import SHARED, leeward, needs_shared, run, score, snr
 
 pytestmark = needs_shared
 DATA = SHARED / "data"
@@ -76,3 +76,8 @@ def test_full_band_speech_loses_its_wind_and_keeps_its_top(method, least_gain):
     got = sf.read("in.clean.wav")[0]
     assert snr(wanted, got) - snr(wanted, noisy) > least_gain
     assert snr(*signal.sosfilt(signal.butter(12, 9000, "high", fs=48000, output="sos"), [noisy, got])) > 40
+
+
+def test_the_released_recogniser_keeps_its_accuracy():
+    leeward("recognize", DATA / "released/version-1.model", DATA / "an4/test", "--lm", DATA / "an4/an4.lm", "-o", "h")
+    assert score(DATA / "an4/test", "h")["accuracy"] >= 92

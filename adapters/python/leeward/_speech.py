@@ -74,7 +74,11 @@ def _model(model: Model | PathLike) -> Model:
 
 
 def train(
-    corpus: PathLike, lexicon: PathLike | None = None, *, output: PathLike | None = None, **options: Unpack[TrainOptions]
+    corpus: PathLike,
+    lexicon: PathLike | None = None,
+    *,
+    output: PathLike | None = None,
+    **options: Unpack[TrainOptions],
 ) -> Model:
     """Trains on a folder of recordings and their text. `mask` is a list such as ["none", "babble@15"].
 

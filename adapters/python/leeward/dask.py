@@ -22,6 +22,7 @@ def _parts(client: Client, parts: int | None) -> int:
 
 def _absolute(options: Mapping[str, object]) -> dict[str, object]:
     """Workers have their own working folders, and a thread for each task."""
+
     def absolute(name: str, value: object) -> object:
         is_labels = name in ("only", "keep") and isinstance(value, str | Path) and Path(value).is_file()
         is_path = is_labels or name in ("dictionary", "removed", "report", "oracle", "lm", "lexicon")
@@ -31,7 +32,12 @@ def _absolute(options: Mapping[str, object]) -> dict[str, object]:
 
 
 def _rewrite(
-    client: Client, job: Callable[..., object], source: PathLike, output: PathLike, parts: int | None, options: Mapping[str, object]
+    client: Client,
+    job: Callable[..., object],
+    source: PathLike,
+    output: PathLike,
+    parts: int | None,
+    options: Mapping[str, object],
 ) -> None:
     if not Path(source).is_dir():
         raise ValueError(f"{source} is not a folder")
@@ -45,7 +51,15 @@ def _rewrite(
         raise type(errors[0])("\n".join(sorted(set(map(str, errors)))))
 
 
-def clean(client: Client, source: PathLike, output: PathLike, *, parts: int | None = None, dictionary: PathLike | None = None, **options: Unpack[CleanFileOptions]) -> None:
+def clean(
+    client: Client,
+    source: PathLike,
+    output: PathLike,
+    *,
+    parts: int | None = None,
+    dictionary: PathLike | None = None,
+    **options: Unpack[CleanFileOptions],
+) -> None:
     """As `leeward clean` on a folder."""
     _rewrite(client, _wind.clean_file, source, output, parts, {"dictionary": dictionary, **options})
 
@@ -70,7 +84,12 @@ def mix(
 
 
 def recognize(
-    client: Client, model: _speech.Model | PathLike, corpus: PathLike, *, parts: int | None = None, **options: Unpack[RecognizeOptions]
+    client: Client,
+    model: _speech.Model | PathLike,
+    corpus: PathLike,
+    *,
+    parts: int | None = None,
+    **options: Unpack[RecognizeOptions],
 ) -> _speech.Transcript:
     """As `leeward.recognize` on a corpus."""
     count, source = _parts(client, parts), Path(corpus).absolute()

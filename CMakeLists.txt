@@ -28,7 +28,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(KissFFT REQUIRED kissfft-float)
+pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
 
 include_directories(. src)
 add_compile_definitions(LEEWARD_VERSION="${PROJECT_VERSION}")

@@ -53,7 +53,7 @@ public:
     BlockCleaner(Cleaning cleaning, StreamFormat format, Sink sink)
         : cleaning_(std::move(cleaning)),
           format_(format),
-          group_{format.sample_rate, group_size(cleaning_, format)},
+          group_{format.sample_rate, group_size(cleaning_, format), format.layout},
           sink_(std::move(sink)),
           sizes_(cleaning_.method->framing(), format.sample_rate),
           waiting_(format.channels) {

@@ -13,6 +13,20 @@ constexpr double kTinySum = 1e-100;     // keeps the sums clear of zero and of d
 
 }  // namespace
 
+void share_one_gain(ConstSpectra noisy, Spectra wind) noexcept {
+    for (std::size_t bin = 0; bin < noisy.columns; ++bin) {
+        float removed = 0;
+        float power = 1e-30F;
+        for (std::size_t c = 0; c < noisy.rows; ++c) {
+            removed += (wind[c][bin] * std::conj(noisy[c][bin])).real();
+            power += std::norm(noisy[c][bin]);
+        }
+        for (std::size_t c = 0; c < noisy.rows; ++c) {
+            wind[c][bin] = std::clamp(removed / power, 0.0F, 1.0F) * noisy[c][bin];
+        }
+    }
+}
+
 Directions::Directions(std::size_t channels, std::size_t bins)
     : bands_(std::min(bins / kBandBins, kMostBands)),
       sums_(bands_ * channels, channels),

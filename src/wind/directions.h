@@ -7,6 +7,10 @@
 
 namespace leeward {
 
+/// For a sound field, whose wind is in every channel: gives all channels of a frame, as (channels,
+/// bins), the one real gain that comes nearest to their own results. No direction can then change.
+void share_one_gain(ConstSpectra noisy, Spectra wind) noexcept;
+
 /// Keeps sounds where they were among a group of channels.
 ///
 /// A channel that hears a source faintly loses more of it with the wind than one that hears it

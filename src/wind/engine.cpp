@@ -19,6 +19,7 @@ Engine::Engine(const Method& method, StreamFormat group, const Marks& marks,
       sample_rate_(group.sample_rate),
       looks_ahead_(method.blocking().has_value()),
       judges_(method.judges()),
+      is_field_(group.layout == Layout::kAmbisonic && group.channels > 1),
       stft_(method.framing(), group.sample_rate),
       most_frames_(looks_ahead_ ? block_frames : CausalEstimator::kMostFrames),
       estimator_(method.make_estimator(sizes(), group.channels)),
@@ -30,7 +31,7 @@ Engine::Engine(const Method& method, StreamFormat group, const Marks& marks,
       offsets_(most_frames_),
       samples_(RealFft::kMostFrames * sizes().hop + sizes().overlap()),
       tails_(group.channels, sizes().overlap()) {
-    if (judges_ && group.channels > 2) {  // the network itself sees both of a pair
+    if (judges_ && group.channels > 2 && !is_field_) {  // the network itself sees both of a pair
         directions_.emplace(group.channels, sizes().bins);
     }
 }
@@ -114,10 +115,14 @@ void Engine::finish_wind(std::size_t frames) noexcept {
                 channels_[c].finisher.finish(noisy_[row], wind_[row]);
             }
         }
+        const Spectra noisy = noisy_.view().row_range(first, stride);
+        const Spectra wind = wind_.view().row_range(first, stride);
+        const std::span<std::uint8_t> open = std::span(open_).subspan(first, stride);
         if (directions_) {
-            directions_->keep(noisy_.view().row_range(first, stride),
-                              wind_.view().row_range(first, stride),
-                              std::span(open_).subspan(first, stride));
+            directions_->keep(noisy, wind, open);
+        } else if (is_field_ && std::ranges::max(open) != 0) {
+            share_one_gain(noisy, wind);
+            std::ranges::fill(open, 1);
         }
     }
 }

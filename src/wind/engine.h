@@ -82,6 +82,7 @@ private:
     int sample_rate_;
     bool looks_ahead_;
     bool judges_;
+    bool is_field_;
     Stft stft_;
     std::size_t most_frames_;
     std::unique_ptr<Estimator> estimator_;

@@ -6,6 +6,7 @@
 
 #include "asr/masking.h"
 #include "asr/pieces.h"
+#include "jobs/cleaners.h"
 #include "tests/every_target.h"
 #include "tests/helpers.h"
 
@@ -102,7 +103,8 @@ TEST(Masking, NarrowsTheGapThatNoiseOpens) {
                            [](float x, float n) { return x + 0.001F * n; });
     const auto agreement = [&](const Treatment& treatment) {
         const auto heard = [&](const Matrix& audio) {
-            return treated_features(treatment, audio[0], mel_powers(audio[0]).view(), 0, 1)[0];
+            return treated_features(treatment, jobs::remove_wind, audio[0],
+                                    mel_powers(audio[0]).view(), 0, 1)[0];
         };
         return test::snr_db(heard(voice).values(), heard(noisy).values());
     };

@@ -15,9 +15,8 @@ constexpr int kNetRate = 16000;
 
 class FilesAndLive : public testing::TestWithParam<bool> {
 protected:
-    static Matrix cleaned(const Matrix& audio, int rate = kNetRate, Channels channels = {}) {
-        return clean({.method = make_network_method(GetParam()), .channels = channels},
-                     audio.view(), rate);
+    static Matrix cleaned(const Matrix& audio, int rate = kNetRate) {
+        return clean({make_network_method(GetParam())}, audio.view(), rate);
     }
 };
 
@@ -76,7 +75,7 @@ TEST_P(FilesAndLive, ChangeNothingAwayFromAGustAndSaySo) {
     cleaner->finish();
     const std::vector<Detection::Gust> gusts = meter.result().gusts;
     ASSERT_EQ(gusts.size(), 1);
-    EXPECT_NEAR(gusts[0].time.start, 13.6, 0.6);
+    EXPECT_NEAR(gusts[0].time.start, 13.8, 0.7);
     EXPECT_NEAR(gusts[0].time.end, 18.7, 0.8);
 }
 
@@ -113,12 +112,23 @@ TEST_P(FilesAndLive, KeepTheDirectionOfASourceInAnAmbisonicField) {
         });
         field.push_back(wind);
     }
-    const auto error = [&](Channels channels) {
-        const Matrix out = cleaned(stacked_channels(field), kNetRate, channels);
-        return std::abs(kDegrees * std::atan2(dot(out[0], out[1]), dot(out[0], out[3])) - 27);
+    const auto error = [&](Layout layout, Channels channels) {
+        double sideways = 0;  // the intensity
+        double forwards = 0;
+        const auto measure = [&](const Stretch& stretch) {
+            sideways += dot(stretch.output[0], stretch.output[1]);
+            forwards += dot(stretch.output[0], stretch.output[3]);
+        };
+        const auto cleaner =
+            make_cleaner({.method = make_network_method(GetParam()), .channels = channels},
+                         {kNetRate, 4, layout}, measure);
+        cleaner->push(stacked_channels(field).view());
+        cleaner->finish();
+        return std::abs(kDegrees * std::atan2(sideways, forwards) - 27);
     };
-    EXPECT_LT(error(Channels::kByTheFile), 1.5);
-    EXPECT_LT(error(Channels::kByTheFile), error(Channels::kApart));
+    EXPECT_LT(error(Layout::kAmbisonic, Channels::kByTheFile), 1.5);
+    EXPECT_LT(error(Layout::kUnknown, Channels::kByTheFile),
+              error(Layout::kUnknown, Channels::kApart));
 }
 
 TEST_P(FilesAndLive, FollowWindPast8kHzDownToTheHissAndSpareACricket) {

@@ -1,10 +1,12 @@
 # Shortcuts over CMake. Each installs the Debian packages that it lacks.
 
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
-	libswresample-dev libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
+	libswresample-dev libflac-dev libogg-dev \
+	libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
 	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
 TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-torch \
+	flac libimage-exiftool-perl \
 	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file time
 SYNTH_PACKAGES := ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev

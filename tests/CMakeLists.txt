@@ -3,7 +3,7 @@ include(GoogleTest)
 
 add_compile_definitions(FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/")
 
-add_library(fuzz_targets OBJECT fuzz/targets.cpp)
+add_library(fuzz_targets OBJECT fuzz/containers.cpp fuzz/targets.cpp)
 target_compile_options(fuzz_targets PRIVATE -O0)
 target_link_libraries(fuzz_targets PUBLIC leeward_files)
 add_executable(leeward_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)

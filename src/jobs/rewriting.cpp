@@ -6,6 +6,7 @@
 #include "io/whole_file.h"
 #include "media/media_files.h"
 #include "media/no_audio.h"
+#include "media/resemblance.h"
 
 namespace leeward::jobs {
 
@@ -49,7 +50,9 @@ bool Rewriting::resumes(const Route& route, const Path& output) const {
         return false;
     }
     plan_.check(output);
-    if (!io::has_date_of(route.input, output)) {
+    // A recorder without a clock gives every file one date.
+    if (!io::has_date_of(route.input, output) ||
+        (output == route.output && !media::may_come_from(route.input, output))) {
         throw io::FileError(output, "exists already, and was not made from " +
                                         route.input.string() +
                                         " as it is now; move it, or use --force to replace it");

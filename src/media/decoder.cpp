@@ -5,15 +5,44 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstring>
+
+#include "media/encoder_settings.h"
 
 namespace leeward::media {
 namespace {
 
-/// Timestamps are often rounded or jittery; a jump of more than this is a real gap.
-constexpr double kGapSeconds = 0.03;
+/// A timestamp that is nearer than this to where the samples put it is taken to agree.
+constexpr double kAgreementSeconds = 0.00025;
 /// Tags and cut frames at either end of a lossy stream look like packets that will not decode.
 constexpr int kMostEdgeFailures = 3;
+
+const splice::SoundFacts* movie_facts(const Input& input, const AVStream& stream) {
+    const auto& movie = input.bytes().movie();
+    const auto id = static_cast<std::uint32_t>(stream.id);
+    return movie && movie->sounds.contains(id) ? &movie->sounds.at(id) : nullptr;
+}
+
+Layout layout_of(const Input& input, const AVStream& stream) {
+    const AVChannelLayout& channels = stream.codecpar->ch_layout;
+    if (channels.nb_channels <= 2) {
+        return Layout::kUnknown;
+    }
+    const splice::SoundFacts* facts = movie_facts(input, stream);
+    const auto& wave = input.bytes().wave();
+    const int family = opus_family(*stream.codecpar);
+    if (channels.order == AV_CHANNEL_ORDER_AMBISONIC || family == 2 || family == 3 ||
+        (facts != nullptr && facts->ambisonic) || (wave && wave->ambisonic) ||
+        io::extension_of(input.path()) == ".amb") {
+        return Layout::kAmbisonic;
+    }
+    return channels.order == AV_CHANNEL_ORDER_NATIVE ? Layout::kSurround : Layout::kUnknown;
+}
+
+bool holds_more_than_floats(const AVCodecContext& codec) {
+    const AVSampleFormat format = av_get_packed_sample_fmt(codec.sample_fmt);
+    return av_get_bytes_per_sample(format) == 8 ||
+           (format == AV_SAMPLE_FMT_S32 && integer_depth(codec) > 24);
+}
 
 }  // namespace
 
@@ -21,14 +50,11 @@ Decoder::Decoder(const Input& input, const AVStream& stream, int sample_rate)
     : input_(input),
       stream_(stream),
       format_{stream.codecpar->sample_rate,
-              static_cast<std::size_t>(stream.codecpar->ch_layout.nb_channels)},
+              static_cast<std::size_t>(stream.codecpar->ch_layout.nb_channels),
+              layout_of(input, stream)},
       frame_(own(av_frame_alloc())) {
     const AVCodecID id = stream.codecpar->codec_id;
     const AVCodec* decoder = avcodec_find_decoder(id);
-    if (decoder == nullptr) {
-        throw FileError(input.path(),
-                        fmt::format("FFmpeg cannot decode its audio ({})", avcodec_get_name(id)));
-    }
     if (format_.sample_rate == 0) {
         throw FileError(input.path(), "is damaged: no audio can be found in it");
     }
@@ -44,28 +70,48 @@ Decoder::Decoder(const Input& input, const AVStream& stream, int sample_rate)
     if (is_lossless(id)) {
         codec_->err_recognition = AV_EF_CRCCHECK | AV_EF_EXPLODE;
     }
+    if (input.framing() == Framing::kWhole) {
+        codec_->flags2 |= AV_CODEC_FLAG2_SKIP_MANUAL;
+    }
     check(avcodec_open2(codec_.get(), decoder, nullptr), input.path(),
           "its audio cannot be decoded");
+    finer_than_float_ = holds_more_than_floats(*codec_);
+}
+
+std::int64_t Decoder::hidden_samples() const {
+    return input_.framing() == Framing::kWhole ? timing_.priming : 0;
+}
+
+void Decoder::note_first_packet(const AVPacket& packet) {
+    first_bytes_ = bytes_of(packet).substr(0, 16);
+    const splice::SoundFacts* facts = movie_facts(input_, stream_);
+    if (facts == nullptr || input_.framing() == Framing::kAudible) {
+        timing_.priming = skips_of(packet).start;
+    } else if (facts->start_seconds) {
+        const double early =
+            *facts->start_seconds - static_cast<double>(packet.pts) * av_q2d(stream_.time_base);
+        timing_.priming = std::llround(std::max(early, 0.0) * stream_.codecpar->sample_rate);
+    }
 }
 
 void Decoder::decode(const AVPacket* packet, const Sink& sink) {
-    if (packet != nullptr && samples_ == 0) {
-        if (const auto* skip = av_packet_get_side_data(packet, AV_PKT_DATA_SKIP_SAMPLES, nullptr)) {
-            std::int32_t samples = 0;
-            std::memcpy(&samples, skip, sizeof samples);
-            timing_.priming_skipped = std::max(timing_.priming_skipped, samples);
-        }
+    if (packet != nullptr && first_bytes_.empty()) {
+        note_first_packet(*packet);
+    }
+    if (packet != nullptr && input_.framing() == Framing::kWhole) {
+        timing_.padding += skips_of(*packet).end;
     }
     int status =
         packet != nullptr && packet->size == 0 ? 0 : avcodec_send_packet(codec_.get(), packet);
     while (status >= 0 && (status = avcodec_receive_frame(codec_.get(), frame_.get())) >= 0) {
-        if ((failures_ > 0 && samples_ > 0) || frame_->decode_error_flags != 0) {
+        if (failures_ > 0 && samples_ > 0) {
             throw FileError(input_.path(), fmt::format("is damaged at {:.2f} s", seconds()));
         }
-        failures_ = 0;
+        // A frame that had to be patched up is forgiven only as the last, which may be cut.
+        failures_ = frame_->decode_error_flags != 0 ? 1 : 0;
         note_time();
-        convert(frame_.get(), sink);
         samples_ += frame_->nb_samples;
+        convert(frame_.get(), sink);
     }
     if (status != AVERROR(EAGAIN) && status != AVERROR_EOF) {
         note_failure(status);
@@ -87,13 +133,16 @@ void Decoder::note_failure(int status) {
 }
 
 void Decoder::note_time() {
+    timing_.longest_frame = std::max(timing_.longest_frame, frame_->nb_samples);
+    const double now =
+        static_cast<double>(samples_ - hidden_samples()) / stream_.codecpar->sample_rate;
     const std::int64_t stamp = frame_->best_effort_timestamp;
-    const double offset = stamp == AV_NOPTS_VALUE
-                              ? 0
-                              : static_cast<double>(stamp) * av_q2d(stream_.time_base) - seconds();
+    const double offset =
+        stamp == AV_NOPTS_VALUE ? 0 : static_cast<double>(stamp) * av_q2d(stream_.time_base) - now;
     if (timing_.anchors.empty() ||
-        (stamp != AV_NOPTS_VALUE && offset > timing_.anchors.back().offset_seconds + kGapSeconds)) {
-        timing_.anchors.push_back({seconds(), offset});
+        (stamp != AV_NOPTS_VALUE &&
+         std::abs(offset - timing_.anchors.back().offset_seconds) > kAgreementSeconds)) {
+        timing_.anchors.push_back({now, offset});
     }
 }
 
@@ -108,8 +157,9 @@ void Decoder::convert(const AVFrame* frame, const Sink& sink) {
         if (frame->format != frame_format_) {
             frame_format_ = frame->format;
             converter_ = make_converter(
-                frame->ch_layout, static_cast<AVSampleFormat>(frame->format), frame->sample_rate,
-                AV_SAMPLE_FMT_FLTP, format_.sample_rate, input_.path());
+                format_.channels, static_cast<AVSampleFormat>(frame->format), frame->sample_rate,
+                finer_than_float_ ? AV_SAMPLE_FMT_DBL : AV_SAMPLE_FMT_FLTP, format_.sample_rate,
+                input_.path());
         }
     }
     const int samples = frame != nullptr ? frame->nb_samples : 0;
@@ -121,12 +171,20 @@ void Decoder::convert(const AVFrame* frame, const Sink& sink) {
     for (std::size_t channel = 0; channel < format_.channels; ++channel) {
         planes.at(channel) = reinterpret_cast<std::uint8_t*>(audio_[channel].data());
     }
+    if (finer_than_float_) {
+        exact_.resize(audio_.values().size());
+        planes[0] = reinterpret_cast<std::uint8_t*>(exact_.data());
+    }
     const auto** from =
         frame != nullptr ? const_cast<const std::uint8_t**>(frame->extended_data) : nullptr;
     const int count = check(swr_convert(converter_.get(), planes.data(), room, from, samples),
                             input_.path(), "its samples cannot be converted");
     const ConstMatrixView audio = audio_.view().column_range(0, static_cast<std::size_t>(count));
+    exact_.resize(finer_than_float_ ? audio.rows * audio.columns : 0);
     for (std::size_t channel = 0; channel < audio.rows; ++channel) {
+        for (std::size_t i = 0; finer_than_float_ && i < audio.columns; ++i) {
+            audio_[channel][i] = static_cast<float>(exact_[i * audio.rows + channel]);
+        }
         if (!are_plausible(audio[channel])) {
             throw FileError(
                 input_.path(),
@@ -140,12 +198,12 @@ void Decoder::check_length() const {
     const AVFormatContext& format = input_.format();
     if (stream_.duration == AV_NOPTS_VALUE ||
         format.duration_estimation_method == AVFMT_DURATION_FROM_BITRATE ||
-        is_one_of(*format.iformat, "wav")) {  // Input checks a WAV by its size
+        input_.is_one_of("wav,mov")) {  // Input checks these by their sizes
         return;
     }
     // These count their samples. Others give a span of time, which holds priming and gaps too.
-    const bool exact = is_one_of(*format.iformat, "flac,aiff,nistsphere");
-    double found = seconds();
+    const bool exact = input_.is_one_of("flac,aiff,nistsphere");
+    double found = seconds() + static_cast<double>(timing_.priming) / stream_.codecpar->sample_rate;
     if (!exact && !timing_.anchors.empty()) {
         found += timing_.anchors.back().offset_seconds - timing_.anchors.front().offset_seconds;
     }

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include <libavcodec/avcodec.h>
+#include <libavcodec/vorbis_parser.h>
 #include <libavformat/avformat.h>
 #include <libavutil/audio_fifo.h>
 #include <libavutil/avstring.h>
@@ -29,6 +30,7 @@ struct Free {
     void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
     void operator()(SwrContext* converter) const { swr_free(&converter); }
     void operator()(AVAudioFifo* fifo) const { av_audio_fifo_free(fifo); }
+    void operator()(AVVorbisParseContext* parser) const { av_vorbis_parse_free(&parser); }
     void operator()(AVIOContext* io) const { avio_closep(&io); }
     void operator()(AVFormatContext* format) const {
         if (format->iformat != nullptr) {
@@ -57,11 +59,15 @@ constexpr const char* kInMemory = "the audio";
 /// Returns `status`, or throws a FileError that says `what` failed and why.
 int check(int status, const Path& path, std::string_view what);
 
-/// Returns and forgets the first error that FFmpeg logged on this thread. Nothing is ever printed.
+/// From now on, FFmpeg prints nothing.
+void capture_log();
+/// Returns and forgets the first error that FFmpeg logged on this thread.
 std::string take_logged_error();
+/// The same for the first that a demuxer logged.
+std::string take_demuxer_error();
 
 /// Opens a file, or a pipe for "-". The name is never taken as a URL.
-Owned<AVIOContext> open_io(const Path& path, int flags, const Path& name_in_errors);
+Owned<AVIOContext> open_output(const Path& path, const Path& name_in_errors);
 
 /// Writes what is left, and throws if any write failed.
 void close_io(Owned<AVIOContext> io, const Path& name_in_errors);
@@ -84,6 +90,29 @@ inline bool is_pcm(AVCodecID codec) {
 
 bool is_lossless(AVCodecID codec);
 
+/// The codec's name, or else the tag that the file gives it.
+std::string codec_name(const AVCodecParameters& codec);
+
+/// Such as "stream 2 (subtitle, ass)".
+std::string describe(const AVStream& stream);
+
+/// The bits in a sample, by STREAMINFO; 0 for another codec.
+int flac_depth(const AVCodecParameters& codec);
+
+inline std::string_view bytes_of(const AVPacket& packet) {
+    return {reinterpret_cast<const char*>(packet.data), static_cast<std::size_t>(packet.size)};
+}
+
+Packet make_packet(std::string_view bytes);
+
+/// The samples that a packet tells its decoder to drop.
+struct Skips {
+    std::int64_t start = 0;
+    std::int64_t end = 0;
+};
+Skips skips_of(const AVPacket& packet);
+void set_skips(AVPacket& packet, Skips skips);
+
 /// Whether a format, whose name may be a list such as "matroska,webm", is among `names`.
 template <class Format>
 bool is_one_of(const Format& format, const char* names) {
@@ -92,7 +121,7 @@ bool is_one_of(const Format& format, const char* names) {
 
 constexpr const char* kQuickTimeFormats = "mov,mp4,ipod,3gp,3g2,f4v";
 
-Owned<SwrContext> make_converter(AVChannelLayout layout, AVSampleFormat from_format, int from_rate,
+Owned<SwrContext> make_converter(std::size_t channels, AVSampleFormat from_format, int from_rate,
                                  AVSampleFormat to_format, int to_rate, const Path& path);
 
 }  // namespace leeward::media

@@ -1,22 +1,35 @@
 #include "media/format_choice.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace leeward::media {
 namespace {
 
 constexpr double kSecondsToMeasure = 120;
+constexpr std::int64_t kLeastBitRate = 4000;  // a file that declares less has a false length
 
 bool takes(const AVOutputFormat& container, AVCodecID codec) {
-    return avformat_query_codec(&container, codec, FF_COMPLIANCE_EXPERIMENTAL) > 0;
+    if (is_one_of(container, "mpegts")) {  // which cannot say
+        return av_match_name(avcodec_get_name(codec), "aac,ac3,eac3,mp2,mp3,opus") != 0;
+    }
+    // At the looser level, Matroska claims to take anything.
+    const int level =
+        is_one_of(container, "matroska") ? FF_COMPLIANCE_NORMAL : FF_COMPLIANCE_EXPERIMENTAL;
+    return avformat_query_codec(&container, codec, level) > 0;
 }
 
-bool is_own_container(const Input& input, const AVOutputFormat& container) {
-    const AVInputFormat& own = *input.format().iformat;
-    return is_one_of(own, container.name) ||
-           (is_one_of(own, "mov") && is_one_of(container, kQuickTimeFormats)) ||
-           (is_one_of(own, "ogg") && is_one_of(container, "oga,ogv,opus,spx")) ||
-           (is_one_of(own, "aac") && is_one_of(container, "adts"));
+/// For containers whose usual codec is lossy, though their names do not imply it.
+AVCodecID lossless_codec(const AVOutputFormat& container, const AVCodecContext& source) {
+    if (is_one_of(container, "avi")) {
+        return av_get_bytes_per_sample(source.sample_fmt) <= 2 ? AV_CODEC_ID_PCM_S16LE
+                                                               : AV_CODEC_ID_PCM_S24LE;
+    }
+    if (is_one_of(container, "matroska")) {
+        return AV_CODEC_ID_FLAC;
+    }
+    return is_one_of(container, "mp4,mov") ? AV_CODEC_ID_ALAC : AV_CODEC_ID_NONE;
 }
 
 const AVOutputFormat* container_for_extension(const Path& path) {
@@ -24,6 +37,27 @@ const AVOutputFormat* container_for_extension(const Path& path) {
 }
 
 }  // namespace
+
+bool is_own_container(const Input& input, const AVOutputFormat& container) {
+    return input.is_one_of(container.name) ||
+           (input.is_one_of("mov") && is_one_of(container, kQuickTimeFormats)) ||
+           (input.is_one_of("ogg") && is_one_of(container, "oga,ogv,opus,spx")) ||
+           (input.is_one_of("mpeg") && is_one_of(container, "vob,svcd,dvd")) ||
+           (input.is_one_of("aac") && is_one_of(container, "adts"));
+}
+
+std::size_t transport_packet_bytes(const Input& input) {
+    std::int64_t bytes = 0;
+    if (input.is_one_of("mpegts")) {
+        av_opt_get_int(input.format().priv_data, "ts_packetsize", 0, &bytes);
+    }
+    return static_cast<std::size_t>(bytes);
+}
+
+bool is_m2ts(const Input& input, const Path& output) {
+    return keeps_format(input.path(), output) ? transport_packet_bytes(input) == 192
+                                              : av_match_ext(output.c_str(), "m2ts,mts") != 0;
+}
 
 bool keeps_format(const Path& input, const Path& output) {
     return !output.has_extension() ||
@@ -34,14 +68,18 @@ bool keeps_format(const Path& input, const Path& output) {
 const AVOutputFormat& choose_container(const Input& input, const Path& output) {
     const bool same = keeps_format(input.path(), output);
     const AVOutputFormat* container = container_for_extension(same ? input.path() : output);
-    if (same && (container == nullptr || !is_own_container(input, *container))) {
+    if (same && input.is_one_of("mp3")) {  // which reads every layer
+        const bool is_layer2 = input.audio()[0]->codecpar->codec_id == AV_CODEC_ID_MP2;
+        container = av_guess_format(is_layer2 ? "mp2" : "mp3", nullptr, nullptr);
+    } else if (same && (container == nullptr || !is_own_container(input, *container))) {
         // The input has no extension, or a misleading one.
-        const AVInputFormat& own = *input.format().iformat;
-        const char* name = is_one_of(own, "aac")        ? "adts"
-                           : is_one_of(own, "mov")      ? "mp4"
-                           : is_one_of(own, "matroska") ? "matroska"
-                                                        : own.name;
+        const char* name = input.is_one_of("aac")        ? "adts"
+                           : input.is_one_of("mov")      ? "mp4"
+                           : input.is_one_of("matroska") ? "matroska"
+                                                         : input.format().iformat->name;
         container = av_guess_format(name, nullptr, nullptr);
+    } else if (container == nullptr && is_m2ts(input, output)) {
+        container = av_guess_format("mpegts", nullptr, nullptr);
     }
     if (container == nullptr || container->audio_codec == AV_CODEC_ID_NONE ||
         (container->flags & AVFMT_NOFILE) != 0) {
@@ -59,15 +97,27 @@ AVCodecID float_codec(const AVOutputFormat& container) {
 }
 
 AVCodecID choose_codec(const Input& input, const AVCodecContext& source,
-                       const AVOutputFormat& container) {
+                       const AVOutputFormat& container, const Path& output) {
     const bool usually_pcm = is_pcm(container.audio_codec);
     const bool refused =
         avformat_query_codec(&container, source.codec_id, FF_COMPLIANCE_EXPERIMENTAL) == 0 ||
         (is_one_of(container, "opus") && source.codec_id != AV_CODEC_ID_OPUS);
-    if (is_own_container(input, container)
+    const bool same = keeps_format(input.path(), output);
+    if (same || (is_own_container(input, container) && !is_one_of(container, "mpegts"))
             ? !refused
             : takes(container, source.codec_id) && (!usually_pcm || is_pcm(source.codec_id))) {
         return source.codec_id;
+    }
+    if (is_lossless(source.codec_id) && !is_lossless(container.audio_codec)) {
+        if (same) {
+            throw FileError(input.path(),
+                            fmt::format("FFmpeg cannot write its {} in this container; choose "
+                                        "another, as in -o NAME.mkv",
+                                        avcodec_get_name(source.codec_id)));
+        }
+        if (const AVCodecID codec = lossless_codec(container, source); codec != AV_CODEC_ID_NONE) {
+            return codec;
+        }
     }
     if (!usually_pcm || av_get_bytes_per_sample(source.sample_fmt) <= 2) {
         return container.audio_codec;
@@ -86,7 +136,12 @@ bool can_copy(const AVStream& stream, const AVOutputFormat& container) {
         return is_one_of(container, "matroska");
     }
     if (is_cover(stream)) {
-        return is_one_of(container, "mp3,flac,aiff,matroska,mp4,ipod");
+        const bool is_usual = av_match_name(avcodec_get_name(codec.codec_id), "mjpeg,png,bmp") != 0;
+        return codec.width > 0 && is_one_of(container, is_usual ? "mp3,flac,aiff,matroska,mp4,ipod"
+                                                                : "mp3,flac,aiff,matroska");
+    }
+    if (codec.codec_id == AV_CODEC_ID_NONE && codec.codec_type != AVMEDIA_TYPE_DATA) {
+        return false;
     }
     if (codec.codec_type == AVMEDIA_TYPE_DATA) {
         return is_one_of(container, "mpegts") ||
@@ -105,7 +160,7 @@ std::int64_t lossy_bit_rate(const Input& input, const AVStream& stream) {
         return 0;
     }
     const std::int64_t declared = stream.codecpar->bit_rate;
-    if (!input.is_file() || (declared > 0 && !is_one_of(*input.format().iformat, "aac,ogg"))) {
+    if (!input.is_file() || (declared >= kLeastBitRate && !input.is_one_of("aac,ogg"))) {
         return declared;
     }
     Input again(input.path());

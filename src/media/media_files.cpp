@@ -25,7 +25,8 @@ bool is_media(const Path& file) {
     if (av_match_ext(file.c_str(),
                      "wav,bwf,rf64,w64,aif,aiff,aifc,caf,au,sph,flac,wv,ape,ogg,oga,opus,mp2,mp3,"
                      "m4a,m4b,aac,ac3,"
-                     "wma,amr,mka,mp4,m4v,mov,mkv,webm,avi,mts,m2ts,3gp,mpg,wmv,mxf") != 0) {
+                     "wma,amr,mka,mp4,m4v,mov,mkv,webm,avi,mts,m2ts,3gp,mpg,wmv,mxf,"
+                     "amb,eac3,3g2,mpeg,vob,m2t,flv,ogv,lrv,insv,360") != 0) {
         return true;
     }
     if (av_match_ext(file.c_str(), "txt,lab,phn,wrd,json,csv,xml,md,jpg,jpeg,png") != 0) {

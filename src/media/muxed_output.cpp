@@ -1,270 +1,213 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cstring>
-#include <deque>
-#include <map>
-#include <utility>
+#include <limits>
 
-#include "media/base64.h"
 #include "media/format_choice.h"
+#include "media/muxer.h"
 #include "media/output.h"
+#include "media/spools.h"
+#include "splice/transport_stream.h"
 
 namespace leeward::media {
 namespace {
 
-/// Timecode and chapter tracks, which the muxer makes again from the tags and the chapter list.
-bool is_remade(const AVStream& stream, const AVOutputFormat& container) {
-    const std::uint32_t tag = stream.codecpar->codec_tag;
-    return stream.codecpar->codec_type == AVMEDIA_TYPE_DATA &&
-           is_one_of(container, kQuickTimeFormats) &&
-           (tag == MKTAG('t', 'm', 'c', 'd') || tag == MKTAG('t', 'e', 'x', 't'));
-}
-
-/// Phones write tags such as com.apple.quicktime.location.ISO6709, which need another kind of box.
-bool has_keyed_tags(const AVDictionary* tags) {
-    return av_dict_get(tags, "com.", nullptr, AV_DICT_IGNORE_SUFFIX) != nullptr;
-}
-
-constexpr const char* kPictureTag = "METADATA_BLOCK_PICTURE";
-constexpr const char* kOggFormats = "ogg,oga,ogv,opus";
-
-/// Ogg keeps a cover in a tag, as a FLAC picture block (RFC 9639, 8.8).
-std::string as_picture_tag(const AVStream& cover) {
-    std::string block;
-    const auto add_number = [&](std::size_t number) {
-        for (const unsigned shift : {24U, 16U, 8U, 0U}) {
-            block += static_cast<char>(number >> shift);
-        }
-    };
-    const auto add_bytes = [&](std::string_view bytes) {
-        add_number(bytes.size());
-        block += bytes;
-    };
-    const AVCodecParameters& codec = *cover.codecpar;
-    const char* const* types = avcodec_descriptor_get(codec.codec_id)->mime_types;
-    const AVDictionaryEntry* title = av_dict_get(cover.metadata, "title", nullptr, 0);
-    add_number(3);  // the front cover
-    add_bytes(types != nullptr ? types[0] : "image/");
-    add_bytes(title != nullptr ? title->value : "");
-    std::ranges::for_each(std::array{codec.width, codec.height, 0, 0}, add_number);
-    add_bytes({reinterpret_cast<const char*>(cover.attached_pic.data),
-               static_cast<std::size_t>(cover.attached_pic.size)});
-    return base64(block);
-}
-
-class MuxedOutput final : public Output {
+/// Writes as it reads: for a pipe, and where one track is all that is written.
+class StreamedOutput final : public Output {
 public:
-    MuxedOutput(const Input& input, const io::PendingFile& file, Content content, Warn warn)
-        : input_(input),
-          file_(file),
-          content_(content),
-          warn_(std::move(warn)),
-          container_(choose_container(input, file.path())) {
-        AVFormatContext* format = nullptr;
-        check(avformat_alloc_output_context2(
-            &format, &container_, nullptr, ("output" + file.path().extension().string()).c_str()));
-        format_ = own(format);
-        format->flags |= AVFMT_FLAG_BITEXACT;  // no random identifiers
-        format->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
-        copy_tags(input.format().metadata, format->metadata);
-        copy_chapters();
-    }
+    StreamedOutput(const Input& input, const io::PendingFile& file, const io::Observer& observer)
+        : muxer_(input, file, Content::kEverything, observer) {}
 
-    Encoder& add_audio(const AVStream& stream, const Decoder& decoder) override {
-        AVCodecID codec =
-            content_ == Content::kResidue ? float_codec(container_) : AV_CODEC_ID_NONE;
-        if (codec == AV_CODEC_ID_NONE) {
-            codec = choose_codec(input_, decoder.codec(), container_);
-        }
-        const bool has_company =
-            std::ranges::any_of(streams(input_.format()), [&](const AVStream* other) {
-                return other != &stream && !is_cover(*other) &&
-                       (is_audio(*other) ||
-                        (content_ == Content::kEverything && can_copy(*other, container_)));
-            });
-        const bool states_end = is_one_of(*input_.format().iformat, "mov") && stream.duration > 0 &&
-                                stream.start_time != AV_NOPTS_VALUE;
-        const bool keeps_clock = has_company || (keeps_format(input_.path(), file_.path()) &&
-                                                 !is_one_of(container_, "ogg,oga,opus"));
-        Encoder& encoder = encoders_.emplace_back(
-            decoder, Encoder::Target{.path = file_.path(),
-                                     .container = &container_,
-                                     .codec = codec,
-                                     .bit_rate = lossy_bit_rate(input_, stream),
-                                     .seekable = file_.is_file(),
-                                     .keeps_clock = keeps_clock,
-                                     .end_seconds = states_end && keeps_clock
-                                                        ? static_cast<double>(stream.start_time +
-                                                                              stream.duration) *
-                                                              av_q2d(stream.time_base)
-                                                        : 0});
-        AVStream& made = add_stream(stream);
-        check(avcodec_parameters_from_context(made.codecpar, &encoder.codec()));
-        made.time_base = encoder.codec().time_base;
-        // Ogg keeps its tags on the track, and other audio formats on the file.
-        if (is_one_of(*input_.format().iformat, "ogg") && !is_one_of(container_, kOggFormats)) {
-            copy_tags(stream.metadata, format_->metadata);
-        }
-        return encoder;
+    bool keeps_calm_tracks() const override { return false; }
+    Encoder::Target target(const Decoder& source) override { return muxer_.target(source); }
+    void begin(std::span<const Encoder* const> encoders) override { muxer_.begin(encoders); }
+    bool copies(int stream_index) const override { return muxer_.copies(stream_index); }
+    void copy(Packet packet) override { muxer_.write(std::move(packet)); }
+    void write(const Encoder& /*encoder*/, Packet packet) override {
+        muxer_.write(std::move(packet));
     }
-
-    bool add_copy(const AVStream& stream) override {
-        if (is_remade(stream, container_)) {
-            return false;
-        }
-        const AVCodecParameters& from = *stream.codecpar;
-        if (is_cover(stream) && is_one_of(container_, kOggFormats) &&
-            av_dict_get(format_->metadata, kPictureTag, nullptr, 0) == nullptr) {
-            check(av_dict_set(&format_->metadata, kPictureTag, as_picture_tag(stream).c_str(), 0));
-            return false;
-        }
-        if (!can_copy(stream, container_)) {
-            std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
-            const char* kind = av_get_media_type_string(from.codec_type);
-            warn_(fmt::format(
-                "{}: stream {} ({}, {}) is left out, since FFmpeg cannot write it to {}",
-                input_.path().string(), stream.index, kind != nullptr ? kind : "unknown",
-                from.codec_id != AV_CODEC_ID_NONE
-                    ? avcodec_get_name(from.codec_id)
-                    : av_fourcc_make_string(tag.data(), from.codec_tag),
-                container_.name));
-            return false;
-        }
-        AVStream& made = add_stream(stream);
-        check(avcodec_parameters_copy(made.codecpar, &from));
-        if (container_.codec_tag == nullptr ||
-            av_codec_get_id(container_.codec_tag, from.codec_tag) != from.codec_id) {
-            made.codecpar->codec_tag = 0;
-        }
-        made.time_base = stream.time_base;
-        made.avg_frame_rate = stream.avg_frame_rate;
-        made.r_frame_rate = stream.r_frame_rate;
-        made.sample_aspect_ratio = stream.sample_aspect_ratio;
-        copy_side_data(stream, made);
-        if (is_cover(stream) && is_one_of(container_, "matroska")) {
-            attach(stream, made);
-            return false;
-        }
-        return true;
-    }
-
-    void begin() override {
-        io_ = open_io(file_.scratch(), AVIO_FLAG_WRITE, file_.path());
-        format_->pb = io_.get();
-        AVDictionary* options = nullptr;
-        av_dict_set(&options, "rf64", file_.is_file() ? "auto" : "never", 0);
-        if (is_one_of(container_, "aiff")) {
-            av_dict_set(&options, "write_id3v2", "1", 0);
-        }
-        if (has_keyed_tags(format_->metadata)) {
-            av_dict_set(&options, "movflags", "+use_metadata_tags", AV_DICT_APPEND);
-        }
-        if (!file_.is_file()) {
-            av_dict_set(&options, "movflags", "+frag_keyframe+delay_moov", AV_DICT_APPEND);
-        }
-        const int status = avformat_write_header(format_.get(), &options);
-        av_dict_free(&options);
-        check(status);
-    }
-
-    void write(Packet packet) override {
-        const AVStream& stream = *made_.at(packet->stream_index);
-        packet->stream_index = stream.index;
-        av_packet_rescale_ts(packet.get(), packet->time_base, stream.time_base);
-        packet->time_base = stream.time_base;
-        check(av_interleaved_write_frame(format_.get(), packet.get()));
-    }
-
-    void end() override {
-        check(av_write_trailer(format_.get()));
-        close_io(std::move(io_), file_.path());
+    void end(std::span<const Encoder* const> /*encoders*/,
+             const io::Observer& /*observer*/) override {
+        muxer_.end();
     }
 
 private:
-    void check(int status) const { media::check(status, file_.path(), "cannot be written"); }
+    Muxer muxer_;
+};
 
-    void copy_tags(const AVDictionary* from, AVDictionary*& to) const {
-        check(av_dict_copy(&to, from, 0));
-        for (const char* container_field : {"major_brand", "minor_version", "compatible_brands"}) {
-            av_dict_set(&to, container_field, nullptr, 0);
-        }
+/// Gives a track's new packets back in order.
+class Replay {
+public:
+    Replay(const Encoder& encoder, const splice::Spool& spool)
+        : encoder_(&encoder), spool_(&spool) {
+        load();
     }
 
-    void copy_chapters() {
-        for (const AVChapter* from :
-             std::span(input_.format().chapters, input_.format().nb_chapters)) {
-            auto* chapter = static_cast<AVChapter*>(av_memdup(from, sizeof(AVChapter)));
-            check(chapter == nullptr ? AVERROR(ENOMEM) : 0);
-            chapter->metadata = nullptr;
-            int count = static_cast<int>(format_->nb_chapters);
-            check(av_dynarray_add_nofree(&format_->chapters, &count, chapter));
-            ++format_->nb_chapters;
-            copy_tags(from->metadata, chapter->metadata);
-        }
+    /// Infinite at the end.
+    double due_seconds() const {
+        return next_ < spool_->count()
+                   ? static_cast<double>(entry_.time) / encoder_->codec().sample_rate
+                   : std::numeric_limits<double>::infinity();
     }
 
-    AVStream& add_stream(const AVStream& like) {
-        AVStream* stream = avformat_new_stream(format_.get(), nullptr);
-        if (stream == nullptr) {
-            throw std::bad_alloc();
+    Packet take() {
+        Packet packet = make_packet(spool_->bytes(entry_.offset, entry_.size));
+        packet->stream_index = encoder_->source().stream().index;
+        packet->time_base = encoder_->codec().time_base;
+        packet->pts = packet->dts = entry_.time;
+        packet->duration = entry_.duration;
+        if (entry_.padding > 0) {
+            set_skips(*packet, {.end = entry_.padding});
         }
-        stream->id = is_one_of(container_, "mpegts") && keeps_format(input_.path(), file_.path())
-                         ? like.id
-                         : 0;
-        stream->disposition = like.disposition;
-        copy_tags(like.metadata, stream->metadata);
-        made_[like.index] = stream;
-        return *stream;
+        ++next_;
+        load();
+        return packet;
     }
 
-    /// Rotation, HDR and spherical data. From FFmpeg 6.1 they come with the codec parameters.
-    static void copy_side_data([[maybe_unused]] const AVStream& from,
-                               [[maybe_unused]] AVStream& to) {
-#if LIBAVFORMAT_VERSION_INT < AV_VERSION_INT(60, 15, 100)
-        for (const AVPacketSideData& side :
-             std::span(from.side_data, static_cast<std::size_t>(from.nb_side_data))) {
-            std::uint8_t* bytes = av_stream_new_side_data(&to, side.type, side.size);
-            if (bytes == nullptr) {
-                throw std::bad_alloc();
+private:
+    void load() { entry_ = next_ < spool_->count() ? (*spool_)[next_] : splice::Spool::Entry(); }
+
+    const Encoder* encoder_;
+    const splice::Spool* spool_;
+    std::int64_t next_ = 0;
+    splice::Spool::Entry entry_;
+};
+
+/// Cleaning holds audio back by many seconds. So that the picture need not wait in memory, and
+/// since a calm track is known only at its end, the file is read again once the sound is ready.
+class RemuxedOutput : public Output {
+public:
+    RemuxedOutput(const Input& input, const io::PendingFile& file, io::Observer observer)
+        : input_(input), file_(file), observer_(std::move(observer)), spools_(file) {}
+
+    bool keeps_calm_tracks() const override { return keeps_format(input_.path(), file_.path()); }
+    Encoder::Target target(const Decoder& source) override { return muxer().target(source); }
+    void write(const Encoder& /*encoder*/, Packet packet) override { spools_.add(*packet); }
+
+    void end(std::span<const Encoder* const> encoders, const io::Observer& observer) override {
+        muxer().begin(encoders);
+        std::vector<Replay> replays;
+        for (const Encoder* encoder : encoders) {
+            replays.emplace_back(*encoder, spools_.of(encoder->source().stream().index));
+        }
+        const auto write_before = [&](double seconds) {
+            for (auto next = replays.begin();
+                 (next = std::ranges::min_element(replays, {}, &Replay::due_seconds))
+                     ->due_seconds() < seconds;) {
+                muxer().write(next->take());
             }
-            std::memcpy(bytes, side.data, side.size);
+        };
+        Input again(input_.path());
+        for (const AVStream* stream : streams(again.format())) {
+            if (!muxer().copies(stream->index)) {
+                again.ignore(stream->index);
+            }
         }
-#endif
+        for (Packet packet; (packet = again.read()); observer.progress(again.bytes().progress())) {
+            if (const std::int64_t time = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
+                time != AV_NOPTS_VALUE) {
+                write_before(static_cast<double>(time) * av_q2d(packet->time_base));
+            }
+            muxer().write(std::move(packet));
+        }
+        write_before(std::numeric_limits<double>::infinity());
+        muxer().end();
     }
 
-    /// Matroska's covers are read as pictures, but must be written as attachments.
-    void attach(const AVStream& cover, AVStream& made) const {
-        AVCodecParameters& codec = *made.codecpar;
-        codec.codec_type = AVMEDIA_TYPE_ATTACHMENT;
-        av_freep(&codec.extradata);
-        codec.extradata_size = cover.attached_pic.size;
-        codec.extradata = static_cast<std::uint8_t*>(av_memdup(
-            cover.attached_pic.data,
-            static_cast<std::size_t>(codec.extradata_size) + AV_INPUT_BUFFER_PADDING_SIZE));
-        check(codec.extradata == nullptr ? AVERROR(ENOMEM) : 0);
-        made.disposition = 0;
-        av_dict_set(&made.metadata, "filename",
-                    codec.codec_id == AV_CODEC_ID_PNG ? "cover.png" : "cover.jpg",
-                    AV_DICT_DONT_OVERWRITE);
+protected:
+    /// Made late, since a calm file needs none, and FFmpeg may have none for it.
+    Muxer& muxer() {
+        if (!muxer_) {
+            muxer_.emplace(input_, file_, Content::kEverything, observer_);
+        }
+        return *muxer_;
     }
 
     const Input& input_;
     const io::PendingFile& file_;
-    Content content_;
-    Warn warn_;
-    const AVOutputFormat& container_;
-    Owned<AVIOContext> io_;
-    Owned<AVFormatContext> format_;
-    std::deque<Encoder> encoders_;
-    std::map<int, const AVStream*> made_;  ///< By the input's stream index.
+    io::Observer observer_;
+    Spools spools_;
+    std::optional<Muxer> muxer_;
+};
+
+/// A camcorder's AC-3 has frames of one size. Where each new frame is as long as the old, it is
+/// written over it, and nothing else changes.
+class TransportOutput final : public RemuxedOutput {
+public:
+    using RemuxedOutput::RemuxedOutput;
+
+    void note(const Decoder& decoder, const AVPacket& packet) override {
+        OldTrack& track = old_[packet.stream_index];
+        if (decoder.samples() == 0) {  // what came before was the end of a frame
+            track = {.start = track.bytes, .bytes = track.bytes};
+        }
+        track.sizes.push_back(packet.size);
+        track.bytes += packet.size;
+    }
+
+    void end(std::span<const Encoder* const> encoders, const io::Observer& observer) override {
+        if (!overwrite(encoders, observer)) {
+            RemuxedOutput::end(encoders, observer);
+        }
+    }
+
+private:
+    struct OldTrack {
+        std::int64_t start = 0;  ///< The byte of the first frame that decodes.
+        std::int64_t bytes = 0;
+        std::vector<int> sizes;  ///< From that frame on.
+    };
+
+    bool overwrite(std::span<const Encoder* const> encoders, const io::Observer& observer) {
+        std::map<std::uint64_t, splice::NewPayload> payloads;
+        for (const Encoder* encoder : encoders) {
+            const AVStream& stream = encoder->source().stream();
+            const OldTrack& old = old_[stream.index];
+            const splice::Spool& packets = spools_.of(stream.index);
+            bool fits = packets.count() == std::ssize(old.sizes) &&
+                        encoder->codec().codec_id == stream.codecpar->codec_id;
+            for (std::int64_t i = 0; fits && i < packets.count(); ++i) {
+                fits = packets[i].size == old.sizes[i];
+            }
+            if (!fits ||
+                !payloads.emplace(stream.id, splice::NewPayload{&packets, old.start, old.bytes})
+                     .second) {
+                return false;
+            }
+        }
+        const splice::Source source(input_.bytes().file());
+        io::File written = file_.open();
+        double done = 0;
+        const auto write = [&](std::string_view bytes) {
+            written.write(bytes);
+            done += static_cast<double>(bytes.size());
+            observer.progress(done / static_cast<double>(source.size()));
+        };
+        const bool whole =
+            splice::overwrite_payloads(source, transport_packet_bytes(input_), payloads, write);
+        written.close();
+        return whole;
+    }
+
+    std::map<int, OldTrack> old_;
 };
 
 }  // namespace
 
 std::unique_ptr<Output> make_muxed_output(const Input& input, const io::PendingFile& file,
-                                          Content content, Warn warn) {
-    return std::make_unique<MuxedOutput>(input, file, content, std::move(warn));
+                                          const io::Observer& observer) {
+    const auto has_company = [&] {
+        const AVOutputFormat& container = choose_container(input, file.path());
+        return std::ranges::any_of(streams(input.format()), [&](const AVStream* stream) {
+            return stream != input.audio()[0] && !is_cover(*stream) && can_copy(*stream, container);
+        });
+    };
+    if (input.is_file() && file.is_file() && input.is_one_of("mpegts") &&
+        keeps_format(input.path(), file.path())) {
+        return std::make_unique<TransportOutput>(input, file, observer);
+    }
+    if (input.is_file() && (keeps_format(input.path(), file.path()) || has_company())) {
+        return std::make_unique<RemuxedOutput>(input, file, observer);
+    }
+    return std::make_unique<StreamedOutput>(input, file, observer);
 }
 
 }  // namespace leeward::media

@@ -1,46 +1,45 @@
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <string>
 
+#include "io/observer.h"
 #include "io/pending_file.h"
 #include "media/encoder.h"
 
 namespace leeward::media {
 
-using Warn = std::function<void(const std::string& message)>;
-
-/// A file in the making, modelled on an input.
+/// One way to put new sound into a file like the input.
 class Output {
 public:
     virtual ~Output() = default;
 
-    /// Adds a track like `stream`, and returns the encoder for it, which the output owns.
-    virtual Encoder& add_audio(const AVStream& stream, const Decoder& decoder) = 0;
-    /// Adds a stream whose packets are copied. False if it is left out.
-    virtual bool add_copy(const AVStream& stream) = 0;
+    /// Whether a track with no changes needs no new packets. Its encoder is then made at the first
+    /// change, if one comes. Otherwise every track has an encoder from the start.
+    virtual bool keeps_calm_tracks() const { return true; }
+    virtual Encoder::Target target(const Decoder& source) = 0;
 
-    /// After the streams are added.
-    virtual void begin() = 0;
-    /// The packet has its time base, and the input's stream index.
-    virtual void write(Packet packet) = 0;
-    /// After this, the PendingFile can be committed.
-    virtual void end() = 0;
+    /// With the encoders that there are from the start.
+    virtual void begin(std::span<const Encoder* const> /*encoders*/) {}
+    /// Whether it wants the input's packets of a stream that is not decoded.
+    virtual bool copies(int /*stream_index*/) const { return false; }
+    virtual void copy(Packet /*packet*/) {}
+    /// Sees each packet of the input just before it is decoded.
+    virtual void note(const Decoder& /*decoder*/, const AVPacket& /*packet*/) {}
+    /// A new packet.
+    virtual void write(const Encoder& encoder, Packet packet) = 0;
+    /// With the encoder of each track that has new packets. Then the file can be committed.
+    virtual void end(std::span<const Encoder* const> encoders, const io::Observer& observer) = 0;
 };
 
-enum class Content {
-    kEverything,  ///< All that the input has, in the input's own formats.
-    kResidue,     ///< Audio alone, which may pass full scale; as floats where possible.
-};
+/// How the input must be read for new sound to be spliced into a copy of it. Nothing if it cannot
+/// be, or if `output` asks for another format.
+std::optional<Framing> framing_to_splice(const Input& input, const Path& output);
 
-/// Has the container that the file's extension names, or the input's.
-std::unique_ptr<Output> make_muxed_output(const Input& input, const io::PendingFile& file,
-                                          Content content, Warn warn);
-
-/// A byte-for-byte copy of an uncompressed audio file, with only the samples changed. So every
-/// chunk survives, including those that FFmpeg cannot write. Null if the input is not such a file,
-/// or if another format is asked for.
+/// Changes the sound and what describes it, and no other byte.
 std::unique_ptr<Output> make_spliced_output(const Input& input, const io::PendingFile& file);
+
+/// Has FFmpeg build a new file. What is lost goes to `observer.warn`.
+std::unique_ptr<Output> make_muxed_output(const Input& input, const io::PendingFile& file,
+                                          const io::Observer& observer);
 
 }  // namespace leeward::media

@@ -9,9 +9,7 @@ struct Resampler::State {
 };
 
 Resampler::Resampler(std::size_t channels, int from_rate, int to_rate) {
-    AVChannelLayout layout{};
-    av_channel_layout_default(&layout, static_cast<int>(channels));
-    state_ = std::make_unique<State>(State{make_converter(layout, AV_SAMPLE_FMT_FLTP, from_rate,
+    state_ = std::make_unique<State>(State{make_converter(channels, AV_SAMPLE_FMT_FLTP, from_rate,
                                                           AV_SAMPLE_FMT_FLTP, to_rate, kInMemory)});
 }
 

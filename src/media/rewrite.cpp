@@ -1,149 +1,55 @@
 #include "media/rewrite.h"
 
-#include <algorithm>
-#include <deque>
-#include <limits>
-#include <map>
-#include <optional>
-#include <set>
+#include <fmt/core.h>
 
-#include "dsp/full_scale.h"
-#include "media/output.h"
+#include <algorithm>
+
+#include "io/whole_file.h"
+#include "media/track.h"
 
 namespace leeward::media {
 namespace {
 
-/// One audio track's way from packets to packets.
-class Track {
-public:
-    Track(const Input& input, const AVStream& stream, Output& output, Output* removed,
-          Encoder::Sink sink)
-        : index_(stream.index),
-          decoder_(input, stream),
-          encoder_(output.add_audio(stream, decoder_)),
-          sink_([this, sink = std::move(sink)](Packet packet) { sink(label(std::move(packet))); }) {
-        if (removed != nullptr) {
-            removed_encoder_ = &removed->add_audio(stream, decoder_);
-            removed_sink_ = [this, removed](Packet packet) {
-                removed->write(label(std::move(packet)));
-            };
+/// Of the time, roughly. The rest goes on putting the file together.
+constexpr double kProcessingShare = 0.95;
+
+using Tracks = std::map<int, Track>;  // by stream index
+
+std::vector<const Encoder*> encoders_of(const Tracks& tracks,
+                                        const Encoder* (Track::*which)() const) {
+    std::vector<const Encoder*> encoders;
+    for (const auto& [index, track] : tracks) {
+        if (const Encoder* encoder = (track.*which)()) {
+            encoders.push_back(encoder);
         }
     }
-
-    void start(std::size_t number, const MakeProcessor& make_processor) {
-        processor_ = make_processor(
-            {number, decoder_.format(), encoder_.integer_bits() > 0},
-            [this](const Stretch& stretch) { encode(stretch.input, stretch.output); });
-    }
-
-    /// Null ends the track.
-    void feed(const AVPacket* packet) {
-        decoder_.decode(packet, [this](ConstMatrixView audio) { processor_->push(audio); });
-        if (packet == nullptr) {
-            processor_->finish();
-            encoder_.finish(sink_);
-            if (removed_encoder_ != nullptr) {
-                removed_encoder_->finish(removed_sink_);
-            }
-        }
-    }
-
-private:
-    Packet label(Packet packet) const {
-        packet->stream_index = index_;
-        return packet;
-    }
-
-    void encode(ConstMatrixView input, MatrixView output) {
-        if (const int bits = encoder_.integer_bits(); bits > 0) {
-            for (std::size_t channel = 0; channel < input.rows; ++channel) {
-                fit_to_integers(input[channel], output[channel], bits);
-            }
-        }
-        if (removed_encoder_ != nullptr) {
-            // What integers cannot hold stays in the output, so that the two still add up.
-            const int bits = removed_encoder_->integer_bits();
-            const float most =
-                bits > 0 ? 1 - std::ldexp(1.0F, 1 - bits) : std::numeric_limits<float>::max();
-            Matrix removed(input.rows, input.columns);
-            for (std::size_t channel = 0; channel < input.rows; ++channel) {
-                for (std::size_t i = 0; i < input.columns; ++i) {
-                    const float difference = input[channel][i] - output[channel][i];
-                    removed[channel][i] = std::clamp(difference, -most, most);
-                    output[channel][i] += difference - removed[channel][i];
-                }
-            }
-            removed_encoder_->encode(removed.view(), removed_sink_);
-        }
-        encoder_.encode(output, sink_);
-    }
-
-    int index_;
-    Decoder decoder_;
-    Encoder& encoder_;
-    Encoder::Sink sink_;
-    Encoder* removed_encoder_ = nullptr;
-    Encoder::Sink removed_sink_;
-    std::unique_ptr<AudioProcessor> processor_;
-};
-
-/// One pass over the input, which gives the output's packets for some of its streams.
-///
-/// Processing holds audio back by many seconds. So that the picture need not wait in memory, each
-/// audio track of a file has a pass of its own, and the passes are merged in order of time.
-struct Pass {
-    explicit Pass(Input& source) : input(source) {}
-
-    /// The next packet, which stays in `ready`; null at the end.
-    const AVPacket* peek() {
-        while (ready.empty() && !ended) {
-            Packet packet = input.read();
-            if (!packet) {
-                ended = true;
-                for (auto& [index, track] : tracks) {
-                    track.feed(nullptr);
-                }
-            } else if (const auto track = tracks.find(packet->stream_index);
-                       track != tracks.end()) {
-                track->second.feed(packet.get());
-            } else if (copied.contains(packet->stream_index)) {
-                packet->time_base = input.format().streams[packet->stream_index]->time_base;
-                ready.push_back(std::move(packet));
-            }
-        }
-        return ready.empty() ? nullptr : ready.front().get();
-    }
-
-    Input& input;
-    std::set<int> copied;
-    std::deque<Packet> ready;
-    std::map<int, Track> tracks;
-    bool ended = false;
-};
-
-/// A packet with no time is due at once.
-double due_seconds(const AVPacket& packet) {
-    return packet.dts == AV_NOPTS_VALUE
-               ? -std::numeric_limits<double>::infinity()
-               : static_cast<double>(packet.dts) * av_q2d(packet.time_base);
+    return encoders;
 }
 
-void merge(std::deque<Pass>& passes, Output& output, const io::Observer& observer) {
-    for (;;) {
-        Pass* next = nullptr;
-        for (Pass& pass : passes) {
-            const AVPacket* packet = pass.peek();
-            if (packet != nullptr &&
-                (next == nullptr || due_seconds(*packet) < due_seconds(*next->peek()))) {
-                next = &pass;
-            }
+void process(Input& input, Tracks& tracks, Output& output, const io::Observer& observer) {
+    for (const AVStream* stream : streams(input.format())) {
+        if (is_audio(*stream) && !tracks.contains(stream->index)) {
+            observer.warn(io::about(
+                input.path(),
+                fmt::format("{} is not cleaned: {}", describe(*stream), why_undecodable(*stream))));
         }
-        if (next == nullptr) {
-            return;
+        if (!tracks.contains(stream->index) && !output.copies(stream->index)) {
+            input.ignore(stream->index);
         }
-        output.write(std::move(next->ready.front()));
-        next->ready.pop_front();
-        observer.progress(passes.back().input.progress());
+    }
+    for (Packet packet; (packet = input.read()); observer.progress(input.bytes().progress())) {
+        if (const auto track = tracks.find(packet->stream_index); track != tracks.end()) {
+            track->second.feed(packet.get());
+        } else {
+            output.copy(std::move(packet));
+        }
+    }
+    for (auto& [index, track] : tracks) {
+        track.feed(nullptr);
+    }
+    if (input.was_cut_short()) {
+        observer.warn(io::about(input.path(),
+                                "was cut short as it was recorded, and is taken up to the cut"));
     }
 }
 
@@ -151,54 +57,45 @@ void merge(std::deque<Pass>& passes, Output& output, const io::Observer& observe
 
 Written rewrite_audio(const RewriteFiles& files, const MakeProcessor& make_processor,
                       const io::Observer& observer) {
-    std::deque<Input> inputs;
-    Input& input = inputs.emplace_back(files.input);
-    std::unique_ptr<Output> output = make_spliced_output(input, files.output);
-    if (!output) {
-        output = make_muxed_output(input, files.output, Content::kEverything, observer.warn);
+    std::optional<Input> input(files.input);
+    const std::optional<Framing> framing = framing_to_splice(*input, files.output.path());
+    if (framing == Framing::kWhole) {
+        input.emplace(files.input, Framing::kWhole);
     }
-    std::unique_ptr<Output> removed;
+    const std::unique_ptr<Output> output = framing
+                                               ? make_spliced_output(*input, files.output)
+                                               : make_muxed_output(*input, files.output, observer);
+    std::unique_ptr<Muxer> removed;
     if (files.removed != nullptr) {
-        removed = make_muxed_output(input, *files.removed, Content::kResidue, observer.warn);
+        removed = std::make_unique<Muxer>(*input, *files.removed, Content::kResidue, observer);
     }
 
-    std::deque<Pass> passes;
-    passes.emplace_back(input);
-    const auto all = streams(input.format());
-    const bool apart = input.is_file() && std::ranges::count_if(all, [](const AVStream* s) {
-                                              return !is_cover(*s);
-                                          }) > 1;
-    std::size_t number = 0;
-    for (const AVStream* stream : all) {
-        if (is_audio(*stream)) {
-            if (apart) {
-                passes.emplace_back(inputs.emplace_back(files.input))
-                    .input.keep_only(stream->index);
-                input.ignore(stream->index);
-            }
-            Pass& pass = passes.back();
-            const auto keep = [&pass](Packet packet) { pass.ready.push_back(std::move(packet)); };
-            pass.tracks.try_emplace(stream->index, input, *stream, *output, removed.get(), keep)
-                .first->second.start(number++, make_processor);
-        } else if (output->add_copy(*stream)) {
-            passes.front().copied.insert(stream->index);
-        } else {
-            input.ignore(stream->index);
-        }
+    const io::Observer processing = observer.step(0, kProcessingShare);
+    Tracks tracks;
+    for (const AVStream* stream : input->audio()) {
+        const std::size_t number = tracks.size();
+        tracks.try_emplace(stream->index, *input, *stream, *output, removed.get(), processing)
+            .first->second.start(number, make_processor);
     }
-
-    output->begin();
+    output->begin(encoders_of(tracks, &Track::encoder));
     if (removed) {
-        removed->begin();
+        removed->begin(encoders_of(tracks, &Track::removed_encoder));
     }
-    merge(passes, *output, observer);
-    output->end();
-    // The last chance to stop: Ctrl-C also ends a pipe, which looks like its end.
-    observer.progress(1);
+    process(*input, tracks, *output, processing);
     if (removed) {
         removed->end();
     }
-    return Written::kNewSound;
+
+    const std::vector<const Encoder*> encoders = encoders_of(tracks, &Track::encoder);
+    const io::Observer writing = observer.step(kProcessingShare, 1);
+    if (encoders.empty()) {
+        io::copy_whole(files.input, files.output, writing);
+    } else {
+        output->end(encoders, writing);
+    }
+    // The last chance to stop: Ctrl-C also ends a pipe, which looks like its end.
+    observer.progress(1);
+    return encoders.empty() ? Written::kCopy : Written::kNewSound;
 }
 
 }  // namespace leeward::media

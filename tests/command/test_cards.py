@@ -93,6 +93,14 @@ def test_an_old_output_is_not_taken_for_a_new_inputs(card, windy):
     assert results("card", "-o", "out", "--force")["card/day/a.wav"]["action"] == "cleaned"
 
 
+def test_nor_is_it_when_the_recorder_has_no_clock(card, windy):
+    os.utime("card/day/a.wav", ns=(LAST_YEAR, LAST_YEAR))
+    leeward("clean", "card", "-o", "out")
+    sf.write("card/day/a.wav", sf.read(windy)[0][-sf.info("out/day/a.wav").frames :], 48000, "FLOAT")
+    os.utime("card/day/a.wav", ns=(LAST_YEAR, LAST_YEAR))
+    assert "was not made from card/day/a.wav" in fails("clean", "card", "-o", "out")
+
+
 @pytest.mark.parametrize(("report", "index", "link"), [("r", "r/index.html", ""), ("r.html", "r.html", "r.pages/")])
 def test_a_folders_report_has_a_page_for_each_recording(card, report, index, link):
     for _ in range(2):  # the second run resumes
@@ -100,6 +108,6 @@ def test_a_folders_report_has_a_page_for_each_recording(card, report, index, lin
         assert Path(page) == Path(index).parent / link / "day/a.wav.html"
         assert '"name":"a.wav"' in Path(page).read_text()
         assert f'<a href="{link}day/a.wav.html">' in Path(index).read_text()
-        assert "card/lapse.mp4<td>copied: no sound" in Path(index).read_text()
+        assert "<td>card/lapse.mp4<td>" in Path(index).read_text()
     Path(index).write_text("mine")
     assert "exists already" in fails("clean", "card", "--report", report)

@@ -9,6 +9,7 @@
 #include "models/embedded.h"
 #include "net/head.h"
 #include "offline/cleaner.h"
+#include "tests/fuzz/containers.h"
 #include "tests/helpers.h"
 #include "transcript/formats.h"
 #include "transcript/rover.h"
@@ -198,7 +199,11 @@ bool run(std::string_view target, std::string_view bytes) {
         {"trn", trn},
         {"lexicon", lexicon},
         {"arpa", arpa},
-        {"corpus", corpus}};
+        {"corpus", corpus},
+        {"mp4", mp4},
+        {"wave", wave},
+        {"tagged", tagged},
+        {"walked", walked}};
     try {
         targets.at(target)(bytes);
     } catch (const std::runtime_error&) {

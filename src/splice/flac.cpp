@@ -1,7 +1,5 @@
 #include "splice/flac.h"
 
-#include <ranges>
-
 #include "splice/tags.h"
 
 namespace leeward::splice {
@@ -16,13 +14,11 @@ std::string renew_seek_table(std::string_view table, const Spool& frames) {
     std::int64_t passed = 0;  // frames; a table has each once, and in order
     for (std::size_t at = 0; at + kSeekPointBytes <= table.size(); at += kSeekPointBytes) {
         const auto sample = static_cast<std::int64_t>(big(table, at, 8));  // a placeholder is -1
-        const auto numbers = std::views::iota(passed, frames.count());
-        const std::int64_t later =
-            std::ranges::partition_point(numbers,
-                                         [&](std::int64_t i) { return frames[i].time <= sample; }) -
-            numbers.begin();
-        if (later > 0) {
-            passed += later;
+        const std::int64_t before = passed;
+        while (passed < frames.count() && frames[passed].time <= sample) {
+            ++passed;
+        }
+        if (passed > before) {
             const Spool::Entry frame = frames[passed - 1];
             points += as_big(frame.time, 8) + as_big(frame.offset, 8) + as_big(frame.duration, 2);
         }

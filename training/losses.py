@@ -61,11 +61,11 @@ class Objective:
         # Envelopes count where the wanted sound is within 30 dB of its loudest.
         self.active = (frame_energy > 1e-3 * frame_energy.amax(0) + 1e-4).float().unfold(0, SEGMENT_FRAMES, 6)
 
-        # Wind blows if it came within 20 dB of the sound over the last 0.3 s. The air is calm if it stays 35 dB
-        # below, 0.2 s ahead too. Between those there is no right answer.
-        wind_energy, sound = wind_power[..., 1:].sum(2) / HOP, _mean_around(frame_energy, 15, 2) + 1e-3 * HOP
+        # Wind blows if it came within 20 dB of the sound over the last 0.3 s. The air is calm if it stays 27 dB
+        # below, 0.2 s ahead too. Between those there is no right answer. A pause counts as only 7 dB below the mean.
+        wind_energy, sound = wind_power[..., 1:].sum(2) / HOP, _mean_around(frame_energy, 15, 2) + 0.2 * HOP
         self.blows = (_mean_around(wind_energy, 15, 0) > 1e-2 * sound).float()
-        self.is_known = torch.maximum(self.blows, (_mean_around(wind_energy, 15, 10) < 3e-4 * sound).float())
+        self.is_known = torch.maximum(self.blows, (_mean_around(wind_energy, 15, 10) < 2e-3 * sound).float())
         audible_wind, audible_rest = (p[..., AUDIBLE_BIN:].sum(2) for p in (wind_power, wanted_power))
         self.share_logit = torch.log((audible_wind + 1e-6) / (audible_rest + 1e-6)).clamp(-7, 7)
 

@@ -17,7 +17,7 @@ from training.winds import WINDS, Winds
 CALM_SHARE, FIELD_SHARE = 0.24, 0.04
 CONFUSING_IN_CALM = 0.7  # beside the other scenes' weights
 IN_WIND = {"voice": 0.45, "both": 0.23, "scene": 0.30, "nothing": 0.02}
-IN_CALM = {"voice": 0.07, "both": 0.13, "scene": 0.80}
+IN_CALM = {"voice": 0.16, "both": 0.12, "scene": 0.72}
 PAIRS = {"one scene": 0.83, "unrelated": 0.11, "near copies": 0.06}
 
 
@@ -60,7 +60,7 @@ class Mixer:
         spectrum = sounds.scene() if kind == "scene" else sounds.voice()
         if kind == "both" or (kind == "scene" and self.draws.chance(0.15)):
             spectrum += sounds.scene() * from_db(self.rng.uniform(-20, 4))
-        elif self.draws.chance(0.25):
+        elif self.draws.chance(0.35):
             spectrum += sounds.floor()
         return self.draws.samples(spectrum / np.float32(self.draws.level(spectrum)))
 
@@ -80,6 +80,7 @@ class Mixer:
             wanted = self._wanted(self.draws.pick(IN_CALM), channels, self.calm_scenes)
             return np.stack([wanted, np.zeros_like(wanted)])
         snr_db = self.rng.uniform(-13, 8) if self.draws.chance(0.8) else self.rng.uniform(5, 22)
+        snr_db += 25 * self.draws.chance(0.02)  # too faint to be worth a change
         wind = Winds(self.draws, channels, self.winds).wind() * from_db(-snr_db)
         if channels == 2 and self.draws.chance(0.35):  # one microphone is in the lee
             wind[self.rng.integers(2)] *= from_db(self.rng.uniform(-25, -3)) * self.draws.chance(0.9)

@@ -104,4 +104,6 @@ class Sounds:
     def floor(self) -> Spectrum:
         """The steady noise of the place and the microphones, 25 to 60 dB down."""
         tones = np.concatenate([self.draws.excerpt(self.draws.pools["rooms"], 1) for _ in range(self.channels)])
+        if self.draws.chance(0.4):  # the building or the traffic outside rumbles
+            tones *= 1 - self.draws.low_cut(log_uniform(self.rng, 25, 150), 2)
         return tones * np.float32(from_db(self.rng.uniform(-60, -25)) / self.draws.level(tones))

@@ -13,6 +13,7 @@ using net::Head;
 /// kScreenMargin of the least that is wanted. Calm air so costs half as much.
 constexpr float kScreenMargin = 1;
 constexpr std::size_t kScreenFrames = 50;
+constexpr float kSurelyCalm = -30;
 
 /// A lone channel or a pair, out of a group, with room for one call's rows in the network's bins.
 /// Below a rate of 16 kHz the top bins stay empty.
@@ -172,11 +173,11 @@ private:
             encoder.encode(strand.load(estimate.noisy, first, count, false), some);
             trunk.run(some, verdicts_);
             for (std::size_t row = 0; row < some.rows; ++row) {
-                const auto [presence, share, related] = verdicts_[row];
-                estimate.judgements[strand.in_group(first * channels + row)] = {presence, share,
-                                                                                false};
+                const std::size_t t = first + row / channels;
+                // The stage starts cold, so what it says in the context is not to be trusted.
+                const float presence = t < estimate.context ? kSurelyCalm : verdicts_[row].presence;
+                estimate.judgements[strand.in_group(first * channels + row)] = {presence, verdicts_[row].share, false};
                 if (presence > estimate.least_presence - kScreenMargin) {
-                    const std::size_t t = first + row / channels;
                     if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
                         suspect.push_back({t - std::min(t, kScreenFrames), t});
                     }

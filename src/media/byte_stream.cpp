@@ -69,9 +69,12 @@ void ByteStream::inspect_file(bool hide_last_tags) {
     splice::check_mxf(source);
     if ((wave_ = splice::inspect_wave(source))) {
         end_ = wave_->endless && wave_->samples ? wave_->samples->end() : end_;
-    } else if (splice::is_flac(source) || splice::find_ogg_pages(source).streams > 0) {
-        end_ = splice::between_tags(source).end();  // FFmpeg takes those tags for damage
-    } else if (!(movie_ = splice::inspect_movie(source)) && hide_last_tags) {
+        return;
+    }
+    // In these two, FFmpeg takes such tags for damage.
+    const bool is_strict = splice::is_flac(source) || splice::find_ogg_pages(source).streams > 0;
+    movie_ = splice::inspect_movie(source);
+    if (is_strict || (hide_last_tags && !movie_)) {
         end_ = splice::between_tags(source).end();
     }
 }

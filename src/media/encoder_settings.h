@@ -7,7 +7,7 @@
 namespace leeward::media {
 
 /// An encoder that is ready to be opened. Throws if FFmpeg has none. Errors name `output`.
-Owned<AVCodecContext> configure_encoder(const Decoder& source, AVCodecID codec, const Path& output);
+Owned<AVCodecContext> configure_encoder(const Decoder& source, AVCodecID id, const Path& output);
 
 /// Whether those settings are for FlacEncoder, since FFmpeg cannot follow them.
 bool is_odd_flac(const AVCodecContext& codec);

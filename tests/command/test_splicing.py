@@ -1,6 +1,7 @@
 """The sound changes, and no other byte."""
 
 import hashlib
+import os
 import shutil
 import struct
 import sys
@@ -305,6 +306,22 @@ def test_a_wave_with_a_false_size_is_all_cleaned_under_a_true_one(gust, case):
     if "chunk" not in case:
         leeward("clean", "-", "-o", "piped.wav", "--method", "wiener", input=bytes(whole))
         assert sf.info("piped.wav").frames == sf.info("true.wav").frames
+
+
+def test_a_wave_past_4_gib_that_no_size_can_count_becomes_rf64(gust):
+    ffmpeg("-i", gust, "a.wav")
+    start = Path("a.wav").read_bytes().index(b"data") + 8
+    os.truncate("a.wav", start + 2**32 + 1000)
+    command = ("clean", "a.wav", "-o", "-", "--method", "wiener", "--only", "0-")
+    head = run("sh", "-c", '"$0" "$@" | head -c 200', LEEWARD, *command).stdout
+    assert struct.unpack_from("<4s4x8s4x3Q", head) == (
+        b"RF64",
+        b"WAVEds64",
+        start + 2**32 + 1028,
+        2**32 + 1000,
+        2**31 + 500,
+    )
+    assert head[start + 28 : start + 36] == b"data\xff\xff\xff\xff"
 
 
 def test_a_piped_wave_ends_where_it_says_or_is_refused(gust):

@@ -54,7 +54,7 @@ std::set<std::string> lost_tags(const Input& input, const Input& output,
     for (const auto& [key, value] : all_tags(input.format(), sources)) {
         // FFmpeg spells a time in its own way.
         const bool is_respelt =
-            av_strcasecmp(key.c_str(), "creation_time") == 0 &&
+            key == "creation_time" &&
             av_dict_get(output.format().metadata, "creation_time", nullptr, 0) != nullptr;
         if (!is_respelt && !is_bookkeeping(key, value) &&
             std::ranges::count(kept, value, &Tags::value_type::second) == 0) {

@@ -162,10 +162,12 @@ private:
             const AVStream& stream = encoder->source().stream();
             const OldTrack& old = old_[stream.index];
             const splice::Spool& packets = spools_.of(stream.index);
-            bool fits = packets.count() == std::ssize(old.sizes) &&
+            // The last old frame may be cut. It is then left, or gets as much as fits.
+            const std::int64_t last = std::ssize(old.sizes) - 1;
+            bool fits = (packets.count() == last || packets.count() == last + 1) &&
                         encoder->codec().codec_id == stream.codecpar->codec_id;
             for (std::int64_t i = 0; fits && i < packets.count(); ++i) {
-                fits = packets[i].size == old.sizes[i];
+                fits = i < last ? packets[i].size == old.sizes[i] : packets[i].size >= old.sizes[i];
             }
             if (!fits ||
                 !payloads.emplace(stream.id, splice::NewPayload{&packets, old.start, old.bytes})

@@ -165,8 +165,21 @@ def test_joined_clips_and_a_dropped_frame_keep_each_packets_time(gust):
 
 
 @pytest.mark.parametrize("options", ["", "-movflags frag_keyframe+empty_moov -g 10"])
-def test_packets_of_another_length_keep_the_timeline(gust, options):
-    """As when HE-AAC becomes plain AAC. FFmpeg cannot write that, but it reads Opus of any frame length."""
+def test_he_aac_becomes_twice_the_packets_on_the_same_timeline(gust, options):
+    """FFmpeg cannot write HE-AAC, so the settings of plain AAC at 24 kHz are made to announce it at 48."""
+    data = film(gust, "a.mp4", "-ar 24000", options).read_bytes()
+    Path("a.mp4").write_bytes(data.replace(bytes.fromhex("130856e500"), bytes.fromhex("130856e598")))
+    output = renew("a.mp4")
+    old, new = (probe(path)["streams"][1] for path in ("a.mp4", output))
+    assert (old["sample_rate"], new["sample_rate"], new["profile"]) == ("48000", "48000", "LC")
+    assert new["duration"] == old["duration"]
+    assert packets(output, "a", "pts")[::2] == packets("a.mp4", "a", "pts")
+    assert packets(output, "v") == packets("a.mp4", "v")
+    assert_same_sound("a.mp4", output)
+
+
+@pytest.mark.parametrize("options", ["", "-movflags frag_keyframe+empty_moov -g 10"])
+def test_longer_packets_keep_the_timeline(gust, options):
     source = film(gust, "a.mp4", "-c:a libopus -frame_duration 5 -b:a 256k", options)
     output = renew(source)
     assert len(packets(output, "a")) < len(packets(source, "a")) / 3

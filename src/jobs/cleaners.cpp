@@ -49,7 +49,7 @@ std::unique_ptr<AudioProcessor> Cleaners::make(const StreamFormat& format, const
 }
 
 Matrix remove_wind(std::span<const float> samples) {
-    return leeward::clean({make_method({})}, as_row(samples), asr::kSampleRate);
+    return leeward::clean({make_method({}), {.sensitivity = 1}}, as_row(samples), asr::kSampleRate);
 }
 
 }  // namespace leeward::jobs

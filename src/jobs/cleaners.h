@@ -41,7 +41,7 @@ private:
     Cleaning cleaning_;
 };
 
-/// The default cleaning, as the recogniser's preprocessor.
+/// The recogniser's preprocessor. Its gate is always open, since its member has heard only wind.
 Matrix remove_wind(std::span<const float> samples);
 
 }  // namespace leeward::jobs

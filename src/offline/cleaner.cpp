@@ -91,7 +91,11 @@ public:
 
     void finish() override {
         if (waiting_.size() > context_) {
-            start(waiting_.size() - context_, 0);
+            const std::size_t count = waiting_.size() - context_;
+            // A causal method's last frames hear silence, as a live stream's do when it is flushed.
+            const std::size_t silence = is_causal() ? sizes_.window : 0;
+            waiting_.push(Matrix(format_.channels, silence).view());
+            start(count, silence);
         }
         deliver_down_to(0);
     }

@@ -64,13 +64,16 @@ void Engine::analyse(ConstMatrixView input, Frames frames) noexcept {
         Offset& offset = channels_[c].offset;
         for (std::size_t t = 0; t < frames.count; ++t) {
             const Overlap newest = samples_of(frames, t + last_hop, sizes().hop, input.columns);
-            if (newest.size > 0) {
-                offset.add(input[c].subspan(newest.first, newest.size));
+            const float sum = kernels::sum(input[c].subspan(newest.first, newest.size));
+            if (sum != 0) {  // digital silence has no offset
+                offset.add(sum / static_cast<double>(newest.size));
             }
-            offsets_[t] = offset.value();
+            // A block knows its offset only at its end, so until then this says where it applies.
+            const bool applies = sum != 0 || newest.size == 0;
+            offsets_[t] = !applies ? 0 : looks_ahead_ ? 1 : offset.value();
         }
         if (looks_ahead_) {
-            std::ranges::fill(offsets_, offset.value());
+            std::ranges::for_each(offsets_, [value = offset.value()](float& x) { x *= value; });
         }
         stft_.analyse(input[c], frames_of(noisy_, c, 0, frames.count), frames.start, offsets_);
     }

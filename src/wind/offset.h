@@ -1,17 +1,12 @@
 #pragma once
 
-#include <span>
-
-#include "dsp/kernels.h"
-
 namespace leeward {
 
 /// Finds a recorder's constant offset, which would otherwise pass for the loudest of rumbles.
 class Offset {
 public:
-    /// The next stretch. All are about as long.
-    void add(std::span<const float> samples) noexcept {
-        const double value = kernels::sum(samples) / static_cast<double>(samples.size());
+    /// The mean of the next stretch. All are about as long.
+    void add(double value) noexcept {
         sum_ = kDecay * sum_ + value;
         squares_ = kDecay * squares_ + value * value;
         count_ = kDecay * count_ + 1;

@@ -181,9 +181,12 @@ def test_any_rate_is_cleaned_and_the_top_is_untouched(speech, windy, method, rat
 def test_a_windy_channel_does_not_harm_a_calm_one(speech, windy, method, channels):
     wanted, noisy = sf.read(speech)[0], sf.read(windy)[0]
     first, *calm = cleaned_samples(np.stack([noisy] + [wanted] * (channels - 1), 1), method).T
-    assert np.array_equal(first, cleaned_samples(noisy, method))
+    alone = cleaned_samples(noisy, method)
     assert np.array_equal(calm, [cleaned_samples(wanted, method)] * (channels - 1))
-    if method in ("net", "live"):  # the others change this calm voice even when it is alone
+    if method not in ("net", "live"):  # these change the calm voice even when it is alone
+        assert np.array_equal(first, alone)
+    else:
+        assert snr(wanted, first) > snr(wanted, alone)
         assert snr(wanted, calm[0]) > 25
         # The voice stays in the middle: each loud quarter second is as loud on both sides, where the ear places it.
         band = signal.butter(4, (500, 8000), "band", fs=48000, output="sos")

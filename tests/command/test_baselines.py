@@ -18,6 +18,7 @@ def cleaned(audio, *options):
 def test_wiener_equals_its_equations():
     wanted = np.pad(sf.read(SPEECH)[0][:48000], (8000, 0))
     noisy = wanted + np.random.default_rng(0).normal(0, 0.01, len(wanted))
+    noisy -= noisy.mean()  # the equations have no offset
     spectra = signal.stft(noisy, window="hamming", nperseg=320)[2].T
     power = abs(spectra) ** 2 * 1e8 / np.mean(abs(spectra) ** 2)
     log_noise, noises, filters = np.zeros(161), [], []

@@ -16,6 +16,7 @@ from training import network, weights  # noqa: E402
 @pytest.mark.parametrize("channels", [1, 2])
 def test_cpp_equals_pytorch(channels):
     voice = sf.read(SPEECH, dtype="float32")[0][: 130 * network.HOP]
+    voice -= voice.mean()  # only C++ looks for an offset
     scene = np.stack([voice, 0.7 * np.roll(voice, 3)][:channels], 1)
     # Hiss that the network leaves keeps the floor, which only C++ has, out of the comparison.
     scene = scene + np.random.default_rng(0).normal(0, 0.002, scene.shape).astype(np.float32)

@@ -79,5 +79,5 @@ def test_full_band_speech_loses_its_wind_and_keeps_its_top(method, least_gain):
 
 
 def test_the_released_recogniser_keeps_its_accuracy():
-    leeward("recognize", DATA / "released/version-1.model", DATA / "an4/test", "--lm", DATA / "an4/an4.lm", "-o", "h")
+    leeward("recognize", DATA / "released/version-1.model", DATA / "an4/test", "-o", "h")
     assert score(DATA / "an4/test", "h")["accuracy"] >= 92

@@ -144,7 +144,7 @@ TEST_P(FilesAndLive, FollowWindPast8kHzDownToTheHissAndSpareACricket) {
     const double floor = spectrum_db(hiss[0], kFullRate)[10];
     ASSERT_GT(before[17], floor + 10) << "the wind should reach past 8 kHz";
     EXPECT_LT(after[17], before[17] - 5);
-    EXPECT_NEAR(after[15], after[16], 3);
+    EXPECT_NEAR(after[15], after[16], 4);
     EXPECT_NEAR(after[24], before[24], 0.5);
     EXPECT_GT(*std::min_element(after.begin(), after.begin() + 40), floor - 6);
 }

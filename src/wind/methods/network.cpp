@@ -19,9 +19,10 @@ constexpr float kSurelyCalm = -30;
 /// Below a rate of 16 kHz the top bins stay empty.
 class Strand {
 public:
-    Strand(const net::Model& model, std::size_t first_channel, std::size_t group)
+    Strand(const net::Model& model, std::size_t first_channel, std::size_t channels,
+           std::size_t group)
         : first_channel_(first_channel),
-          channels_(group == 2 ? 2 : 1),
+          channels_(channels),
           group_(group),
           noisy_(net::kMostRows + kMargin * channels_, model.bins),
           wind_(net::kMostRows, model.bins) {}
@@ -88,53 +89,112 @@ private:
     Spectrogram wind_;
 };
 
+/// One strand's pass through the causal stage.
+class CausalPass {
+public:
+    CausalPass(const net::Model& model, const Strand& strand)
+        : strand_(strand),
+          encoder_(model, strand.channels()),
+          trunk_(model, model.causal, strand.channels()),
+          head_(model, model.causal, strand.channels()),
+          activations_(CausalEstimator::kMostFrames * strand.channels(), model.activations()) {
+        static_assert(2 * CausalEstimator::kMostFrames <= net::kMostRows);
+    }
+
+    /// On `count` frames from `first`. Unless it `delivers`, it only follows them.
+    void run(const Estimate& estimate, std::size_t first, std::size_t count,
+             bool delivers) noexcept {
+        const MatrixView activations = activations_.view().row_range(0, count * strand_.channels());
+        encoder_.encode(strand_.load(estimate.noisy, first, count, false), activations);
+        trunk_.run(activations, verdicts_);
+        if (delivers) {
+            strand_.deliver(head_, activations, verdicts_, first, estimate);
+        }
+        strand_.keep_last(count);
+    }
+
+    /// Of the last run.
+    std::span<const net::Verdict> verdicts() const { return verdicts_; }
+
+    void reset() noexcept {
+        strand_.forget();
+        encoder_.reset();
+        trunk_.reset();
+        head_.reset();
+    }
+
+private:
+    Strand strand_;
+    net::Encoder encoder_;
+    net::Trunk trunk_;
+    Head head_;
+    Matrix activations_;
+    std::array<net::Verdict, net::kMostRows> verdicts_{};
+};
+
+/// A pair always runs as one, which tells whether it hears one scene. While that is in doubt its
+/// channels run alone as well, and once it plainly does not, theirs are the results that count.
 class LiveEstimator final : public CausalEstimator {
 public:
-    LiveEstimator(const net::Model& model, std::size_t group)
-        : activations_(net::kMostRows, model.activations()) {
-        static_assert(2 * kMostFrames <= net::kMostRows);
-        for (std::size_t channel = 0; channel < group;
-             channel += streams_.back().strand.channels()) {
-            const Strand strand(model, channel, group);
-            streams_.push_back({strand,
-                                {model, strand.channels()},
-                                {model, model.causal, strand.channels()},
-                                {model, model.causal, strand.channels()}});
+    LiveEstimator(const net::Model& model, std::size_t group) {
+        for (std::size_t channel = 0; channel < group; ++channel) {
+            alone_.emplace_back(model, Strand(model, channel, 1, group));
+        }
+        if (group == 2) {
+            pair_.emplace(model, Strand(model, 0, 2, 2));
         }
     }
 
     void estimate(const Estimate& estimate) noexcept override {
-        for (auto& [strand, encoder, trunk, head] : streams_) {
-            const std::size_t frames = strand.frames_in(estimate);
-            const MatrixView activations =
-                activations_.view().row_range(0, frames * strand.channels());
-            encoder.encode(strand.load(estimate.noisy, 0, frames, false), activations);
-            trunk.run(activations, verdicts_);
-            strand.deliver(head, activations, verdicts_, 0, estimate);
-            strand.keep_last(frames);
+        const std::size_t frames = estimate.noisy.rows / alone_.size();
+        std::array<Kinship, kMostFrames> kinships{};
+        if (pair_) {
+            pair_->run(estimate, 0, frames, true);
+            for (std::size_t t = 0; t < frames; ++t) {
+                kinships[t] = weigh(pair_->verdicts().subspan(2 * t, 2));
+            }
+        }
+        for (std::size_t first = 0, end = 0; first < frames; first = end) {
+            const Kinship kinship = kinships[first];
+            while (end < frames && kinships[end] == kinship) {
+                ++end;
+            }
+            for (CausalPass& pass : alone_) {
+                if (kinship != Kinship::kOneScene) {
+                    pass.run(estimate, first, end - first, kinship == Kinship::kUnrelated);
+                } else if (last_ != Kinship::kOneScene) {
+                    pass.reset();
+                }
+            }
+            last_ = kinship;
         }
     }
 
     void reset() noexcept override {
-        for (auto& [strand, encoder, trunk, head] : streams_) {
-            strand.forget();
-            encoder.reset();
-            trunk.reset();
-            head.reset();
+        std::ranges::for_each(alone_, &CausalPass::reset);
+        if (pair_) {
+            pair_->reset();
         }
+        evidence_ = 0;
     }
 
 private:
-    struct Stream {
-        Strand strand;
-        net::Encoder encoder;
-        net::Trunk trunk;
-        Head head;
-    };
+    enum class Kinship { kUnrelated, kInDoubt, kOneScene };
+    static constexpr float kMostKinship = 100;  // a sum of logits
 
-    std::vector<Stream> streams_;
-    Matrix activations_;
-    std::array<net::Verdict, net::kMostRows> verdicts_{};
+    Kinship weigh(std::span<const net::Verdict> frame) noexcept {
+        const float related = std::clamp((frame[0].related + frame[1].related) / 2, -2.0F, 2.0F);
+        evidence_ = std::clamp(evidence_ + related, -kMostKinship, kMostKinship);
+        if (evidence_ < -kMostKinship / 10) {
+            return Kinship::kUnrelated;
+        }
+        return evidence_ < kMostKinship / 2 ? Kinship::kInDoubt : Kinship::kOneScene;
+    }
+
+    std::vector<CausalPass> alone_;
+    std::optional<CausalPass> pair_;
+    float evidence_ = 0;
+    Kinship last_ = Kinship::kInDoubt;
 };
 
 class LookAheadEstimator final : public Estimator {
@@ -142,15 +202,11 @@ public:
     LookAheadEstimator(const net::Model& model, std::size_t group) : model_(model), group_(group) {}
 
     void estimate(const Estimate& estimate) override {
-        for (std::size_t channel = 0; channel < group_;) {
-            Strand strand(model_, channel, group_);
-            const std::size_t frames = strand.frames_in(estimate);
-            Matrix activations(frames * strand.channels(), model_.activations(), Unset());
-            for (const auto [first, end] : forwards(strand, estimate, activations.view())) {
-                backwards(strand, estimate, activations.view(), std::max(first, estimate.context),
-                          end);
-            }
-            channel += strand.channels();
+        if (group_ == 2 && estimate_strand({model_, 0, 2, 2}, estimate)) {
+            return;
+        }
+        for (std::size_t channel = 0; channel < group_; ++channel) {
+            estimate_strand({model_, channel, 1, group_}, estimate);
         }
     }
 
@@ -160,13 +216,32 @@ private:
         std::size_t end;
     };
 
-    /// Returns the frames that may have wind.
-    std::vector<Run> forwards(Strand& strand, const Estimate& estimate, MatrixView activations) {
+    struct Findings {
+        std::vector<Run> suspect;  ///< The frames that may have wind.
+        double related = 0;        ///< The sum of the logits.
+    };
+
+    /// Gives up, and returns false, on a pair that has wind and does not hear one scene.
+    bool estimate_strand(Strand strand, const Estimate& estimate) {
+        Matrix activations(strand.frames_in(estimate) * strand.channels(), model_.activations(),
+                           Unset());
+        const auto [suspect, related] = forwards(strand, estimate, activations.view());
+        if (strand.channels() == 2 && related < 0 && !suspect.empty()) {
+            return false;
+        }
+        for (const auto [first, end] : suspect) {
+            backwards(strand, estimate, activations.view(), std::max(first, estimate.context), end);
+        }
+        return true;
+    }
+
+    Findings forwards(Strand& strand, const Estimate& estimate, MatrixView activations) {
         const std::size_t channels = strand.channels();
         const std::size_t frames = strand.frames_in(estimate);
         net::Encoder encoder(model_, channels);
         net::Trunk trunk(model_, model_.causal, channels);
-        std::vector<Run> suspect;
+        Findings found;
+        std::vector<Run>& suspect = found.suspect;
         for (std::size_t first = 0; first < frames; first += strand.most_frames()) {
             const std::size_t count = std::min(strand.most_frames(), frames - first);
             const MatrixView some = activations.row_range(first * channels, count * channels);
@@ -174,9 +249,11 @@ private:
             trunk.run(some, verdicts_);
             for (std::size_t row = 0; row < some.rows; ++row) {
                 const std::size_t t = first + row / channels;
+                found.related += verdicts_[row].related;
                 // The stage starts cold, so what it says in the context is not to be trusted.
                 const float presence = t < estimate.context ? kSurelyCalm : verdicts_[row].presence;
-                estimate.judgements[strand.in_group(first * channels + row)] = {presence, verdicts_[row].share, false};
+                estimate.judgements[strand.in_group(first * channels + row)] = {
+                    presence, verdicts_[row].share, false};
                 if (presence > estimate.least_presence - kScreenMargin) {
                     if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
                         suspect.push_back({t - std::min(t, kScreenFrames), t});
@@ -185,7 +262,7 @@ private:
                 }
             }
         }
-        return suspect;
+        return found;
     }
 
     void backwards(Strand& strand, const Estimate& estimate, MatrixView activations,

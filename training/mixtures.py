@@ -15,7 +15,7 @@ from training.sounds import SCENES, Sounds
 from training.winds import WINDS, Winds
 
 CALM_SHARE, FIELD_SHARE = 0.24, 0.04
-CONFUSING_IN_CALM = 0.7  # beside the other scenes' weights
+CONFUSING_IN_CALM = 0.5  # beside the other scenes' weights
 IN_WIND = {"voice": 0.45, "both": 0.23, "scene": 0.30, "nothing": 0.02}
 IN_CALM = {"voice": 0.16, "both": 0.12, "scene": 0.72}
 PAIRS = {"one scene": 0.83, "unrelated": 0.11, "near copies": 0.06}
@@ -59,7 +59,7 @@ class Mixer:
             return self.draws.samples(sounds.floor())
         spectrum = sounds.scene() if kind == "scene" else sounds.voice()
         if kind == "both" or (kind == "scene" and self.draws.chance(0.15)):
-            spectrum += sounds.scene() * from_db(self.rng.uniform(-20, 4))
+            spectrum += sounds.scene(behind_voice=kind == "both") * from_db(self.rng.uniform(-20, 4))
         elif self.draws.chance(0.35):
             spectrum += sounds.floor()
         return self.draws.samples(spectrum / np.float32(self.draws.level(spectrum)))

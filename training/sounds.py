@@ -5,7 +5,7 @@ from scipy import fft
 
 from training.corpus import RESPONSE
 from training.draws import Draws, Spectrum
-from training.signals import RATE, from_db, log_uniform
+from training.signals import RATE, from_db, log_uniform, rms
 
 VOICES = {"readers": 0.42, "voices": 0.36, "learners": 0.08, "studio": 0.14}
 SCENES = {
@@ -86,8 +86,9 @@ class Sounds:
         tone = sum(np.sin(i * phase) * self.rng.random() ** (i - 1) for i in range(1, self.rng.choice([2, 2, 5])))
         return np.asarray(fft.rfft(tone)[None], np.complex64)
 
-    def scene(self) -> Spectrum:
-        name, speed = self.draws.pick(self.scenes), log_uniform(self.rng, 0.7, 1.4)
+    def scene(self, behind_voice: bool = False) -> Spectrum:
+        scenes = self.scenes | {"confusing": 0.02} if behind_voice and "confusing" in self.scenes else self.scenes
+        name, speed = self.draws.pick(scenes), log_uniform(self.rng, 0.7, 1.4)
         if name == "hum":
             return self._finished(self._hum() * np.ones((self.channels, 1), np.float32), (0, 0))
         if name == "crowd":
@@ -104,6 +105,7 @@ class Sounds:
     def floor(self) -> Spectrum:
         """The steady noise of the place and the microphones, 25 to 60 dB down."""
         tones = np.concatenate([self.draws.excerpt(self.draws.pools["rooms"], 1) for _ in range(self.channels)])
-        if self.draws.chance(0.4):  # the building or the traffic outside rumbles
+        if self.draws.chance(0.3):  # the building or the traffic outside rumbles
             tones *= 1 - self.draws.low_cut(log_uniform(self.rng, 25, 150), 2)
-        return tones * np.float32(from_db(self.rng.uniform(-60, -25)) / self.draws.level(tones))
+        # By its whole level: a loud, steady rumble under a voice is wind through a windscreen.
+        return tones * np.float32(from_db(self.rng.uniform(-60, -25)) / rms(self.draws.samples(tones)))

@@ -133,7 +133,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"), help="written at the end")
     parser.add_argument("--teacher", type=Path, help="weights to use in place of the first run's")
     parser.add_argument("--teacher-steps", type=int, default=10500)
-    parser.add_argument("--steps", type=int, default=4100)
+    parser.add_argument("--steps", type=int, default=4500)
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 

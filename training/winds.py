@@ -12,9 +12,9 @@ WINDS = {
     "phone": 0.08,
     "zoom-h1": 0.12,
     "svanstrom": 0.1,
-    "field": 0.06,
-    "stereo-field": 0.06,
-    "wind": 0.45,
+    "field": 0.09,
+    "stereo-field": 0.08,
+    "wind": 0.4,
 }
 
 
@@ -56,8 +56,8 @@ class Winds:
         spectrum = self._source()
         if self.draws.chance(0.1):
             spectrum += self._source() * from_db(self.rng.uniform(-10, 0))
-        if self.draws.chance(0.08):  # foam or fur takes the top off
-            spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 250, 2000), int(self.rng.choice([2, 4, 8])))
+        if self.draws.chance(0.13):  # foam or fur takes the top off
+            spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 150, 2000), int(self.rng.choice([2, 4, 8])))
         if self.draws.chance(0.25):
             spectrum *= self.draws.low_cut(log_uniform(self.rng, 15, 150), int(self.rng.choice([2, 4])))
         x = self.draws.samples(spectrum)
@@ -68,4 +68,7 @@ class Winds:
             x *= self.draws.curve(knots) ** 2
         elif self.draws.chance(0.2):  # rougher buffeting
             x *= np.exp(self.draws.curve(self.rng.normal(0, 0.5, int(seconds * log_uniform(self.rng, 3, 20)))))
+        elif self.draws.chance(0.2):  # a windscreen evens the gusts out
+            powers = ndimage.uniform_filter1d(x**2, int(log_uniform(self.rng, 0.1, 0.5) * RATE))
+            x *= (np.maximum(powers, 0) / (powers.mean() + 1e-20) + 1e-2) ** -self.rng.uniform(0.1, 0.4)
         return x / np.float32(self.draws.level(fft.rfft(x)))

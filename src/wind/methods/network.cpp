@@ -9,9 +9,8 @@ namespace {
 
 using net::Head;
 
-/// The backward stage runs only within kScreenFrames of a frame whose causal presence comes within
-/// kScreenMargin of the least that is wanted. Calm air so costs half as much.
-constexpr float kScreenMargin = 1;
+/// The backward stage runs only within so many frames of one whose causal presence is wanted. Calm
+/// air then costs half as much.
 constexpr std::size_t kScreenFrames = 50;
 constexpr float kSurelyCalm = -30;
 
@@ -254,7 +253,7 @@ private:
                 const float presence = t < estimate.context ? kSurelyCalm : verdicts_[row].presence;
                 estimate.judgements[strand.in_group(first * channels + row)] = {
                     presence, verdicts_[row].share, false};
-                if (presence > estimate.least_presence - kScreenMargin) {
+                if (presence > estimate.least_presence) {
                     if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
                         suspect.push_back({t - std::min(t, kScreenFrames), t});
                     }

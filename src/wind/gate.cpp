@@ -6,22 +6,32 @@
 namespace leeward {
 namespace {
 
-constexpr float kUsualThreshold = 0;
-constexpr float kLiveOpening = 4;
-constexpr float kLookAheadOpening = 16;
-/// With these two, the gate closes 0.6 s after a long gust, at the soonest.
+/// In logits, and their sums over frames.
+struct Tuning {
+    float doubt;  ///< Taken off each frame's evidence.
+    /// A live stream that starts in a gust must not wait, so it has a head start (Lucas and
+    /// Crosier).
+    float start;
+    float opening;
+    float most_against;  ///< In one frame. With kMostEvidence, it sets how long a lull may last.
+};
+
+constexpr Tuning kLive{.doubt = 1, .start = 3.2F, .opening = 4, .most_against = 0.6F};
+constexpr Tuning kLookAhead{.doubt = 0, .start = 0, .opening = 16, .most_against = 1};
 constexpr float kMostEvidence = 30;
-constexpr float kMostAgainst = 1;
 
 }  // namespace
 
-float Gate::threshold(float sensitivity) {
-    return kUsualThreshold - 2 * std::log(sensitivity / (1 - sensitivity));
-}
+Gate::Gate(bool looks_ahead)
+    : looks_ahead_(looks_ahead), evidence_((looks_ahead ? kLookAhead : kLive).start) {}
+
+float Gate::threshold(float sensitivity) { return -2 * std::log(sensitivity / (1 - sensitivity)); }
 
 bool Gate::next(float excess) noexcept {
-    evidence_ = std::clamp(evidence_ + std::max(excess, -kMostAgainst), 0.0F, kMostEvidence);
-    open_ = open_ ? evidence_ > 0 : evidence_ >= (looks_ahead_ ? kLookAheadOpening : kLiveOpening);
+    const Tuning& tuning = looks_ahead_ ? kLookAhead : kLive;
+    evidence_ = std::clamp(evidence_ + std::max(excess - tuning.doubt, -tuning.most_against), 0.0F,
+                           kMostEvidence);
+    open_ = open_ ? evidence_ > 0 : evidence_ >= tuning.opening;
     return open_;
 }
 

@@ -8,7 +8,7 @@ namespace leeward {
 class Gate {
 public:
     /// One that will also run backwards can wait for more evidence: that pass recovers the onset.
-    explicit Gate(bool looks_ahead) : looks_ahead_(looks_ahead) {}
+    explicit Gate(bool looks_ahead);
 
     /// The presence that counts neither for wind nor against it. It is infinite at either end of
     /// the sensitivity's range.
@@ -19,7 +19,7 @@ public:
 
 private:
     bool looks_ahead_;
-    float evidence_ = 0;
+    float evidence_;
     bool open_ = false;
 };
 

@@ -111,7 +111,7 @@ def field(tmp_path_factory):
 @needs_shared
 @pytest.mark.parametrize(
     ("options", "harmed", "identical", "caught", "least_snrs"),
-    [([], 3, 88, 72, (11, 10.5, 11.5)), (["--live"], 6, 75, 72, (10, 9.5, 11))],
+    [([], 1, 90, 80, (11, 10.2, 11.4)), (["--live"], 4, 75, 76, (8.6, 8.2, 10.7))],
 )
 def test_real_sounds_stay_and_real_wind_goes(field, options, harmed, identical, caught, least_snrs):
     fieldset, folder = field

@@ -13,7 +13,8 @@ using jobs::Option;
 
 std::string as_bytes(const py::handle& text) {
     const py::module_ os = py::module_::import("os");
-    const bool is_path = py::isinstance(text, os.attr("PathLike")) || py::isinstance<py::bytes>(text);
+    const bool is_path =
+        py::isinstance(text, os.attr("PathLike")) || py::isinstance<py::bytes>(text);
     return py::bytes(os.attr("fsencode")(is_path ? text : py::str(text)));
 }
 
@@ -62,7 +63,8 @@ void set_options(const jobs::OptionTable& table, const py::dict& options) {
         const auto name = key.attr("rstrip")("_").attr("replace")("_", "-").cast<std::string>();
         const auto option = std::ranges::find(table.options, name, &Option::name);
         if (option == table.options.end()) {
-            throw std::invalid_argument(table.command + " has no option " + std::string(py::str(key)));
+            throw std::invalid_argument(table.command + " has no option " +
+                                        std::string(py::str(key)));
         }
         if (value.is_none() || value.ptr() == Py_False) {
             continue;

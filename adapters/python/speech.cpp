@@ -13,7 +13,9 @@ using io::Observer;
 using PlainWord = std::tuple<std::string, double, double, std::optional<double>>;
 using PlainTranscript = std::map<std::string, std::vector<PlainWord>>;
 /// A path; or for each ID, its running text or its words.
-using AnyText = std::variant<std::map<std::string, std::variant<std::string, std::vector<PlainWord>>>, std::string>;
+using AnyText =
+    std::variant<std::map<std::string, std::variant<std::string, std::vector<PlainWord>>>,
+                 std::string>;
 
 /// Of the utterances that have words.
 PlainTranscript plain(const Transcript& transcript) {
@@ -27,7 +29,8 @@ PlainTranscript plain(const Transcript& transcript) {
 }
 
 Words to_words(std::string sentence) {
-    std::ranges::replace_if(sentence, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+    std::ranges::replace_if(
+        sentence, [](char c) { return c == '\n' || c == '\r'; }, ' ');
     return parse_transcript(text::decode(sentence + " (id)"), TranscriptFormat::kTrn).at("id");
 }
 
@@ -49,12 +52,14 @@ jobs::Text to_text(const AnyText& any, const std::string& name) {
     }
     Transcript transcript;
     for (const auto& [id, words] : std::get<0>(any)) {
-        transcript[text::decode(id)] = std::visit([](const auto& some) { return to_words(some); }, words);
+        transcript[text::decode(id)] =
+            std::visit([](const auto& some) { return to_words(some); }, words);
     }
     return {name, std::move(transcript)};
 }
 
-PlainTranscript heard(int threads, const std::function<jobs::Transcription(const Observer&)>& hear) {
+PlainTranscript heard(int threads,
+                      const std::function<jobs::Transcription(const Observer&)>& hear) {
     jobs::Transcription result;
     run(threads, [&](const Observer& observer) {
         result = hear(observer);
@@ -76,9 +81,11 @@ public:
                                std::size_t parts) const {
         const HeldSamples held(array);
         return heard(call_.threads, [&](const Observer& observer) {
-            const corpus::Corpus corpus =
-                held.samples ? corpus::Corpus{{{.path = input, .segments = {{.id = input}}, .samples = held.samples}}}
-                             : jobs::read_recordings(input, {part, parts});
+            const corpus::Corpus corpus = held.samples
+                                              ? corpus::Corpus{{{.path = input,
+                                                                 .segments = {{.id = input}},
+                                                                 .samples = held.samples}}}
+                                              : jobs::read_recordings(input, {part, parts});
             return jobs::transcribe(*recogniser_, corpus, observer);
         });
     }
@@ -90,7 +97,8 @@ private:
 
 void train(const py::dict& options) {
     const Call<jobs::TrainJob> call(options);
-    run(call.threads, [&](const Observer& observer) { return jobs::train(call.job, observer).failed; });
+    run(call.threads,
+        [&](const Observer& observer) { return jobs::train(call.job, observer).failed; });
 }
 
 PlainTranscript align(const asr::Model& model, const py::dict& options) {
@@ -103,14 +111,16 @@ PlainTranscript align(const asr::Model& model, const py::dict& options) {
 PlainTranscript vote(const std::vector<AnyText>& hypotheses, const py::dict& options) {
     Call<jobs::RoverJob> call(options);
     for (const AnyText& hypothesis : hypotheses) {
-        call.job.hypotheses.push_back(to_text(hypothesis, "hypothesis " + std::to_string(call.job.hypotheses.size())));
+        call.job.hypotheses.push_back(
+            to_text(hypothesis, "hypothesis " + std::to_string(call.job.hypotheses.size())));
     }
     return heard(call.threads, [&](const Observer& observer) {
         return jobs::Transcription{jobs::voted(call.job, observer)};
     });
 }
 
-py::object count_errors(const AnyText& reference, const AnyText& hypothesis, const py::dict& options) {
+py::object count_errors(const AnyText& reference, const AnyText& hypothesis,
+                        const py::dict& options) {
     Call<jobs::ScoreJob> call(options);
     call.job.reference = to_text(reference, "the reference");
     call.job.hypothesis = to_text(hypothesis, "the hypothesis");
@@ -129,7 +139,8 @@ Matrix mel_powers_of(ConstMatrixView interleaved, int sample_rate) {
     for (std::size_t i = 0; i < interleaved.rows; ++i) {
         mono[0][i] = static_cast<float>(mean(interleaved[i]));
     }
-    return asr::mel_powers(media::Resampler(1, sample_rate, asr::kSampleRate).convert(mono.view())[0]);
+    return asr::mel_powers(
+        media::Resampler(1, sample_rate, asr::kSampleRate).convert(mono.view())[0]);
 }
 
 /// At the audio's own rate.
@@ -140,11 +151,12 @@ asr::Mask mask_of(const py::buffer& noise, int sample_rate, float snr_db) {
     if (!(power > 0)) {
         throw std::invalid_argument("the noise is silent or too short");
     }
-    return {std::make_shared<std::vector<float>>(samples.data, samples.data + samples.rows), power, snr_db};
+    return {std::make_shared<std::vector<float>>(samples.data, samples.data + samples.rows), power,
+            snr_db};
 }
 
-void apply_mask(const asr::Mask& mask, const py::buffer& samples, int sample_rate, std::uint64_t seed,
-                const py::buffer& result) {
+void apply_mask(const asr::Mask& mask, const py::buffer& samples, int sample_rate,
+                std::uint64_t seed, const py::buffer& result) {
     const py::buffer_info in = samples.request();
     const py::buffer_info out = result.request(true);
     const ConstMatrixView audio = view_of(in);

@@ -29,13 +29,15 @@ public:
     }
 
     /// With `bits`, the result is fit for integers of that size.
-    void clean(const py::buffer& samples, int sample_rate, int bits, const py::buffer& result) const {
+    void clean(const py::buffer& samples, int sample_rate, int bits,
+               const py::buffer& result) const {
         const py::buffer_info in = samples.request();
         const py::buffer_info out = result.request(true);
         const ConstMatrixView audio = view_of(in);
         const MatrixView cleaned = view_of(out);
         run(threads_, [&](const Observer& observer) {
-            clean_interleaved(cleaning_, audio, sample_rate, cleaned, [&] { observer.progress(0); });
+            clean_interleaved(cleaning_, audio, sample_rate, cleaned,
+                              [&] { observer.progress(0); });
             if (const std::size_t count = audio.rows * audio.columns; bits > 0) {
                 fit_to_integers({audio.data, count}, {cleaned.data, count}, bits);
             }
@@ -125,13 +127,15 @@ void mix_files(const py::dict& options) {
     });
 }
 
-void mix_array(const py::dict& options, const MaybeArray& array, bool clips, const py::buffer& result) {
+void mix_array(const py::dict& options, const MaybeArray& array, bool clips,
+               const py::buffer& result) {
     const Call<jobs::MixJob> call(options);
     const HeldSamples held(array);
     const py::buffer_info out = result.request(true);
     const MatrixView mixed = view_of(out);
     run(call.threads, [&](const Observer& observer) {
-        jobs::mix({call.job.paths.inputs.at(0), held.samples}, call.job.options, clips, mixed, observer);
+        jobs::mix({call.job.paths.inputs.at(0), held.samples}, call.job.options, clips, mixed,
+                  observer);
         return 0;
     });
 }

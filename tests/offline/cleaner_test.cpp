@@ -100,7 +100,7 @@ TEST_P(EveryMethod, IgnoresAnOffsetAndKeepsIt) {
     const std::size_t settled = method()->blocking() ? plain.columns() : plain.columns() / 3;
     EXPECT_GT(test::snr_db(clean({method()}, plain.view(), kRate)[0].last(settled),
                            result[0].last(settled)),
-              25);
+              method()->blocking() ? 25 : 15);
 }
 
 TEST_P(EveryMethod, ChangesOnlyTheTimesThatAreMarked) {

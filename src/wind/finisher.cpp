@@ -45,7 +45,7 @@ void Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) c
     const float wind_at_edge = power_below(wind, edge_);
     // Where the edge is mostly sound, its spectrum says nothing of the wind's.
     const float edge_share = std::min(std::sqrt(wind_at_edge / at_edge), 1.0F);
-    const float share = edge_share * std::clamp(2.5F * edge_share - 0.75F, 0.0F, 1.0F);
+    const float share = edge_share * std::clamp(2.5F * edge_share - 1, 0.0F, 1.0F);
     const float slope =
         std::clamp(std::log2(wind_at_edge / power_below(wind, edge_ / 2)), kSteepestSlope, 0.0F);
     for (std::size_t first = edge_; first < noisy.size(); first += kFinishedBins) {

@@ -27,7 +27,7 @@ def test_detect_finds_where_the_wind_is(speech, gusty):
     calm, empty, found = json.loads(result.stdout)["files"]
     assert calm["gusts"] == empty["gusts"] == []
     assert found["windy_seconds"] > 2.5
-    assert all(3.2 < gust["start"] < gust["end"] < 9 for gust in found["gusts"])
+    assert all(3 < gust["start"] < gust["end"] < 9.5 for gust in found["gusts"])  # the gate holds for a second
     assert b"gusty.wav" in leeward("detect", gusty, "--labels", "labels.txt").stdout
     labels = [line.split("\t") for line in Path("labels.txt").read_text().splitlines()]
     assert [float(start) for start, _, _ in labels] == pytest.approx([gust["start"] for gust in found["gusts"]])

@@ -107,7 +107,8 @@ TEST_P(FilesAndLive, KeepTheDirectionOfASourceInAnAmbisonicField) {
     for (const double gain : {1.0, std::sin(27 / kDegrees), 0.0, std::cos(27 / kDegrees)}) {
         // One microphone's wind, at another time in each channel.
         Matrix wind = test::with_wind(Matrix(1, voice.columns()), kNetRate);
-        std::ranges::rotate(wind[0], wind[0].begin() + std::ssize(field) * kNetRate * 3 / 2);
+        std::rotate(wind[0].begin(), wind[0].begin() + std::ssize(field) * kNetRate * 3 / 2,
+                    wind[0].end());
         std::ranges::transform(wind[0], voice[0], wind[0].begin(), [&](float w, float v) {
             return 3 * w + static_cast<float>(gain) * v;
         });

@@ -128,6 +128,7 @@ pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
 
 include(cmake/speech.cmake)
 include(cmake/files.cmake)
+include(cmake/align.cmake)
 
 add_executable(leeward
   adapters/cli/arguments.cpp adapters/cli/commands.cpp adapters/cli/main.cpp adapters/cli/tables.cpp

@@ -111,6 +111,8 @@ weights: build
 	$(ONE_THREAD) MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
 		build/venv/training/bin/python -m training.train --data $(SHARED)/data/train $(ARGS)
 
+include $(wildcard */targets.mk)
+
 build/venv/bench/.done: bench/requirements.txt
 	@scripts/need python3-venv python3-dev ffmpeg
 	$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q -r $< && touch $@

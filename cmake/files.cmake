@@ -57,11 +57,13 @@ add_library(leeward_files STATIC
   src/jobs/detect.cpp
   src/jobs/dictionaries.cpp
   src/jobs/figures.cpp
+  src/jobs/hearing.cpp
   src/jobs/hypotheses.cpp
   src/jobs/items.cpp
   src/jobs/mix.cpp
   src/jobs/noise_library.cpp
   src/jobs/option.cpp
+  src/jobs/recognition_options.cpp
   src/jobs/recognize.cpp
   src/jobs/rewriting.cpp
   src/jobs/routes.cpp

@@ -9,23 +9,8 @@ target_link_libraries(fuzz_targets PUBLIC leeward_files)
 add_executable(leeward_fuzz EXCLUDE_FROM_ALL fuzz/main.cpp)
 target_link_libraries(leeward_fuzz PRIVATE fuzz_targets -fsanitize=fuzzer)
 
-add_executable(leeward_tests
-  asr/estimation_test.cpp
-  asr/features_test.cpp
-  asr/search_test.cpp
-  dsp/full_scale_test.cpp
-  dsp/kernels_test.cpp
-  dsp/stft_test.cpp
-  fuzz/seeds_test.cpp
-  net/model_test.cpp
-  nnsc/dictionary_test.cpp
-  nnsc/solver_test.cpp
-  noise/wind_synthesiser_test.cpp
-  offline/cleaner_test.cpp
-  offline/network_test.cpp
-  plugins/plugin_test.cpp
-  quality/comparison_test.cpp
-  wind/live_stream_test.cpp)
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(leeward_tests ${unit_tests})
 # These replace library functions, for the plugins that the tests load too.
 target_sources(leeward_tests PRIVATE allocation_counter.cpp)
 set_source_files_properties(allocation_counter.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

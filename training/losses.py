@@ -7,10 +7,10 @@ from torch import Tensor
 from training.network import BINS, HOP, Estimate, power, synthesise
 from training.signals import RATE
 
-WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.72, 0.28, 7.0
+WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.66, 0.34, 10.0
 PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
 CALM_WEIGHT = 0.35  # a calm example has 40 dB to gain, and would otherwise outweigh the rest
-REMOVAL_SURCHARGE = 0.25  # on a magnitude that falls short: removed sound is worse than leftover wind
+REMOVAL_SURCHARGE = 0.15  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
 AUDIBLE_BIN = 3  # 80 Hz
 

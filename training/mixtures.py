@@ -14,7 +14,7 @@ from training.signals import RATE, Samples, from_db, log_uniform
 from training.sounds import SCENES, Sounds
 from training.winds import WINDS, Winds
 
-CALM_SHARE, FIELD_SHARE = 0.24, 0.04
+CALM_SHARE, FIELD_SHARE = 0.2, 0.05
 CONFUSING_IN_CALM = 0.5  # beside the other scenes' weights
 IN_WIND = {"voice": 0.45, "both": 0.23, "scene": 0.30, "nothing": 0.02}
 IN_CALM = {"voice": 0.16, "both": 0.12, "scene": 0.72}
@@ -113,6 +113,8 @@ class Mixer:
             cut = int(self.draws.length * self.rng.uniform(0.3, 0.7))
             take[..., cut:] = self._recorded(self._air(channels))[..., cut:]
             take[..., slice(cut) if self.draws.chance(0.5) else slice(cut, None)] *= from_db(self.rng.uniform(-15, 0))
+        if self.draws.chance(0.05):  # a stream that starts out of digital silence
+            take[..., : int(self.draws.length * self.rng.uniform(0.05, 0.3))] = 0
         return take
 
     def _example(self, kind: str) -> Samples:

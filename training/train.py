@@ -26,7 +26,7 @@ from training.signals import Samples
 # A step sums two shards, one a thread: lone channels and pairs. These are their (examples, frames), in turn.
 # The long ones teach the LSTMs to last.
 SHARDS = (((10, 120), (5, 120)), ((10, 120), (2, 300)), ((4, 300), (5, 120)))
-LIVE_WEIGHT = 0.35
+LIVE_WEIGHT = 0.4
 PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 2e-3, 100, 0.7
 STEPS_PER_CHECKPOINT, STEPS_PER_SEARCH = 250, 1000
 SEARCHED_FRAMES, CONFUSING_SHARE = 250, 0.2

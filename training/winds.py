@@ -56,7 +56,7 @@ class Winds:
         spectrum = self._source()
         if self.draws.chance(0.1):
             spectrum += self._source() * from_db(self.rng.uniform(-10, 0))
-        if self.draws.chance(0.13):  # foam or fur takes the top off
+        if self.draws.chance(0.17):  # foam or fur takes the top off
             spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 150, 2000), int(self.rng.choice([2, 4, 8])))
         if self.draws.chance(0.25):
             spectrum *= self.draws.low_cut(log_uniform(self.rng, 15, 150), int(self.rng.choice([2, 4])))

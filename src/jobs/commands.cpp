@@ -7,34 +7,6 @@ namespace {
 
 using Kind = Option::Kind;
 
-Option& add_output(OptionTable& table, Path& output, bool& replace, std::string help) {
-    table.flag("force", replace, "Replace outputs that exist").letter = 'f';
-    Option& option = table.path("output", output, std::move(help));
-    option.letter = 'o';
-    return option;
-}
-
-void add_seed(OptionTable& table, std::uint64_t& seed) {
-    table.number("seed", seed, {}, "For the random numbers").range.reset();
-}
-
-void add_part(OptionTable& table, io::Part& part) {
-    const auto store = [&part](const Option::Value& value) {
-        std::size_t number = 0;
-        char slash = 0;
-        std::istringstream in(std::get<std::string>(value));
-        const bool is_read = in >> number >> slash >> part.count && in.eof() && slash == '/';
-        if (!is_read || number == 0 || number > part.count || part.count > 1000000) {
-            throw std::invalid_argument("give I/N, from 1/N to N/N");
-        }
-        part.index = number - 1;
-    };
-    table
-        .add({"part", "Take one of N shares of a folder, to spread it over machines", Kind::kText,
-              store})
-        .placeholder = "I/N";
-}
-
 template <class Value>
 void add_control(OptionTable& table, ControlNumber number, Value& value) {
     const Control& control = kControls[number];
@@ -87,22 +59,35 @@ void add_sparse_coding(OptionTable& table, CleaningOptions& cleaning) {
     }
 }
 
-constexpr const char* kTranscriptHelp =
-    "CTM, or by its extension .trn or .txt. Default: standard output";
+}  // namespace
 
-void add_hearing(OptionTable& table, AlignJob& job, std::string input, std::string help) {
-    table.path("MODEL", job.model, "From `leeward train`");
-    table.path(std::move(input), job.input, std::move(help));
-    add_output(table, job.output, job.replace, kTranscriptHelp);
-    table.path("lexicon", job.lexicon, "Default: the one that the model was trained with");
-    table.text("only", job.ensemble.only, "Run one member of the model").placeholder = "KIND@DB";
-    table.add({"no-mask", "Leave the masking noise out", Kind::kFlag,
-               [&job](const Option::Value& on) { job.ensemble.masks = !std::get<bool>(on); }});
-    table.number("draws", job.ensemble.draws, {1, 64}, "Of each mask, with their scores averaged");
-    table.flag("phones", job.phones, "Give phones, not words");
+Option& add_output(OptionTable& table, Path& output, bool& replace, std::string help) {
+    table.flag("force", replace, "Replace outputs that exist").letter = 'f';
+    Option& option = table.path("output", output, std::move(help));
+    option.letter = 'o';
+    return option;
 }
 
-}  // namespace
+void add_seed(OptionTable& table, std::uint64_t& seed) {
+    table.number("seed", seed, {}, "For the random numbers").range.reset();
+}
+
+void add_part(OptionTable& table, io::Part& part) {
+    const auto store = [&part](const Option::Value& value) {
+        std::size_t number = 0;
+        char slash = 0;
+        std::istringstream in(std::get<std::string>(value));
+        const bool is_read = in >> number >> slash >> part.count && in.eof() && slash == '/';
+        if (!is_read || number == 0 || number > part.count || part.count > 1000000) {
+            throw std::invalid_argument("give I/N, from 1/N to N/N");
+        }
+        part.index = number - 1;
+    };
+    table
+        .add({"part", "Take one of N shares of a folder, to spread it over machines", Kind::kText,
+              store})
+        .placeholder = "I/N";
+}
 
 void add_threads(OptionTable& table, int& threads) {
     table.number("threads", threads, {1, 1024}, "Default: one for each core").usual.clear();
@@ -182,50 +167,6 @@ OptionTable options_of(CompareJob& job) {
     OptionTable table{"compare", "Measure SNR, segmental SNR and SI-SDR"};
     table.path("CLEAN", job.clean, "A file or a folder");
     table.path("PROCESSED", job.processed, "Likewise");
-    return table;
-}
-
-OptionTable options_of(TrainJob& job) {
-    OptionTable table{"train", "Train a recogniser on recordings and their text"};
-    table.path("CORPUS", job.corpus, "A folder");
-    table.path("lexicon", job.lexicon, "Lines of WORD PHONES; TIMIT needs none");
-    add_output(table, job.output, job.replace, "The model").required = true;
-    Option& mask = table.add({"mask",
-                              "One recogniser for each: none, white@20, babble@15 or FILE@10. "
-                              "Default: an ensemble that chooses by itself",
-                              Kind::kText, [&job](const Option::Value& value) {
-                                  job.masks.push_back(std::get<std::string>(value));
-                              }});
-    mask.placeholder = "KIND@DB";
-    mask.repeats = true;
-    table.flag("multi-style", job.options.multi_style,
-               "Train one recogniser on all the masks' noises, and add none in use");
-    table.choice("context", job.options.triphones, {{"triphone", true}, {"none", false}},
-                 "What a phone's model depends on");
-    table.number("gaussians", job.options.gaussians, {1, asr::kMostGaussians},
-                 "In each state. Default: 12, or 15 without context");
-    table.number("states", job.options.states, {1, asr::kMostStates},
-                 "Tied triphone states. Default: by the corpus's size");
-    add_seed(table, job.options.seed);
-    return table;
-}
-
-OptionTable options_of(RecognizeJob& job) {
-    OptionTable table{"recognize", "Turn speech into words or phones"};
-    add_hearing(table, job, "IN", "A file, a corpus, or - for standard input");
-    table.path("lm", job.language_model,
-               "An ARPA model of words. Default: a bigram of the training text");
-    table.number("lm-scale", job.search.lm_scale, {0, 1000}, "The language model's weight");
-    table.number("penalty", job.search.penalty, {-1000, 1000},
-                 "For each word or phone; more gives fewer");
-    table.number("beam", job.search.beam, {10, 100000}, "Wider is slower and surer");
-    add_part(table, job.part);
-    return table;
-}
-
-OptionTable options_of(AlignJob& job) {
-    OptionTable table{"align", "Find when each word of a known text is said"};
-    add_hearing(table, job, "CORPUS", "A folder of recordings with their text");
     return table;
 }
 

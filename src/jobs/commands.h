@@ -2,6 +2,7 @@
 
 // The one table of options for each command.
 
+#include "jobs/align.h"
 #include "jobs/clean.h"
 #include "jobs/compare.h"
 #include "jobs/detect.h"
@@ -25,6 +26,13 @@ OptionTable options_of(AlignJob& job);
 OptionTable options_of(RoverJob& job);
 OptionTable options_of(ScoreJob& job);
 
+// The rows that several tables have.
+constexpr const char* kTranscriptHelp =
+    "CTM, or by its extension .trn or .txt. Default: standard output";
+Option& add_output(OptionTable& table, Path& output, bool& replace, std::string help);
+void add_seed(OptionTable& table, std::uint64_t& seed);
+void add_part(OptionTable& table, io::Part& part);
+void add_hearing(OptionTable& table, HearingJob& job, std::string input, std::string help);
 /// Every command has it. `threads` stays 0 for all.
 void add_threads(OptionTable& table, int& threads);
 

@@ -1,0 +1,71 @@
+#include "jobs/hearing.h"
+
+#include <mutex>
+
+#include "corpus/text_files.h"
+#include "io/whole_file.h"
+
+namespace leeward::jobs {
+
+asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
+                          std::span<const std::string> words) {
+    const auto parse = [&](std::string_view text) {
+        return asr::Lexicon(text, model.hmm.phones, words);
+    };
+    return job.lexicon.empty()
+               ? io::naming_failures(job.model, [&] { return parse(model.lexicon); })
+               : corpus::parse_table(job.lexicon, parse);
+}
+
+asr::Model load_model(const Path& path) {
+    return io::naming_failures(
+        path, [&] { return asr::parse_model(io::read_whole(path, asr::kLargestModelBytes)); });
+}
+
+io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
+                        const Path& other_input) {
+    io::OutputPlan plan({job.model, job.lexicon, job.input / "text", other_input}, job.replace);
+    for (const corpus::Recording& recording : corpus.recordings) {
+        plan.add_input(recording.path);
+    }
+    return plan;
+}
+
+Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
+                       const std::function<Words(const Piece&)>& hear,
+                       const io::Observer& observer) {
+    Transcript transcript;
+    std::mutex mutex;
+    const Tally tally = for_each_utterance(
+        corpus.recordings, long_audio,
+        [&](const Piece& piece) {
+            Words words = hear(piece);
+            for (Word& word : words) {
+                word.time = {word.time->start + piece.start_seconds,
+                             word.time->end + piece.start_seconds};
+            }
+            const std::scoped_lock lock(mutex);
+            std::ranges::move(words, std::back_inserter(transcript[piece.segment->id]));
+        },
+        observer);
+    for (auto& [id, words] : transcript) {
+        std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
+    }
+    return {std::move(transcript), tally};
+}
+
+Tally written(io::PendingFile& output, const Transcription& result) {
+    corpus::write_transcript(output, result.transcript);
+    return result.tally;
+}
+
+corpus::Corpus read_recordings(const Path& input, io::Part part) {
+    corpus::Corpus corpus = corpus::read_corpus(input, corpus::Use::kTesting);
+    if (corpus.recordings.empty()) {
+        throw io::FileError(input, "holds no audio or video");
+    }
+    part.keep_in(corpus.recordings);
+    return corpus;
+}
+
+}  // namespace leeward::jobs

@@ -1,0 +1,43 @@
+#pragma once
+
+// What `recognize` and `align` share.
+
+#include "asr/ensemble.h"
+#include "asr/lexicon.h"
+#include "io/output_plan.h"
+#include "io/part.h"
+#include "io/pending_file.h"
+#include "jobs/cleaners.h"
+#include "jobs/utterances.h"
+
+namespace leeward::jobs {
+
+struct HearingJob {
+    Path model;
+    Path input;
+    Path output = "-";
+    bool replace = false;
+    bool phones = false;
+    Path lexicon;  ///< Empty for the model's.
+    asr::EnsembleOptions ensemble{.remove_wind = remove_wind};
+};
+
+struct Transcription {
+    Transcript transcript;
+    Tally tally;
+};
+
+asr::Model load_model(const Path& path);
+/// Only the pronunciations of `words`.
+asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
+                          std::span<const std::string> words);
+corpus::Corpus read_recordings(const Path& input, io::Part part);
+io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
+                        const Path& other_input = {});
+/// `hear` gives times within its piece, and is called from all threads.
+Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
+                       const std::function<Words(const Piece&)>& hear,
+                       const io::Observer& observer);
+Tally written(io::PendingFile& output, const Transcription& result);
+
+}  // namespace leeward::jobs

@@ -1,5 +1,6 @@
 # Recognition, voting and scoring. It knows no file either.
 add_library(leeward_speech STATIC
+  src/asr/aligner.cpp
   src/asr/conditions.cpp
   src/asr/decoder.cpp
   src/asr/ensemble.cpp

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "asr/recogniser.h"
+#include "asr/aligner.h"
 
 namespace leeward::jobs {
 namespace {

@@ -23,12 +23,9 @@ option(LEEWARD_PYTHON "Build the Python module" OFF)
 option(LEEWARD_TESTS "Build the tests" ON)
 option(LEEWARD_BENCHMARKS "Build the kernel benchmarks" OFF)
 
-find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-pkg_check_modules(Highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(KissFFT REQUIRED IMPORTED_TARGET kissfft-float)
+if(NOT EMSCRIPTEN)
+  include(cmake/libraries.cmake)
+endif()
 
 include_directories(. src)
 add_compile_definitions(LEEWARD_VERSION="${PROJECT_VERSION}")
@@ -110,6 +107,13 @@ add_library(leeward_offline STATIC
 embed(leeward_offline wind_dictionary models/wind.dictionary)
 target_link_libraries(leeward_offline PUBLIC leeward_core TBB::tbb PRIVATE nlohmann_json::nlohmann_json)
 
+include(cmake/cleaning.cmake)
+if(EMSCRIPTEN)
+  # It supplies the libraries that the targets above name, and makes the page's module.
+  include(web/web.cmake)
+  return()
+endif()
+
 if(LEEWARD_PLUGINS)
   add_subdirectory(adapters/plugins)
 endif()
@@ -119,12 +123,6 @@ endif()
 if(NOT LEEWARD_FILES)
   return()
 endif()
-
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-pkg_check_modules(FFmpeg REQUIRED IMPORTED_TARGET
-  libavformat>=59.27 libavcodec libavutil libswresample)
 
 include(cmake/speech.cmake)
 include(cmake/files.cmake)

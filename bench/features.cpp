@@ -1,7 +1,7 @@
 // Takes the recogniser's features of a corpus on one core, and nothing more, so that they can be
 // timed beside a peer's.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include "asr/features.h"

@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_compile_definitions(FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/")

@@ -1,6 +1,6 @@
 #include "adapters/cli/tables.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace leeward::cli {
 

@@ -1,6 +1,6 @@
 #include "asr/lexicon.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

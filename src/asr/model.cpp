@@ -1,6 +1,6 @@
 #include "asr/model.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_invoke.h>
 
 #include <bit>

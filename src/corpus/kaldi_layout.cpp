@@ -1,6 +1,6 @@
 #include "corpus/kaldi_layout.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "dsp/audio_processor.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "io/whole_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <vector>

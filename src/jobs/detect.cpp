@@ -1,6 +1,6 @@
 #include "jobs/detect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/whole_file.h"
 #include "media/media_files.h"

@@ -1,6 +1,6 @@
 #include "jobs/dictionaries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

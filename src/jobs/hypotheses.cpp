@@ -1,6 +1,6 @@
 #include "jobs/hypotheses.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

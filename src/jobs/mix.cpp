@@ -1,6 +1,6 @@
 #include "jobs/mix.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "jobs/train.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <set>

@@ -1,6 +1,6 @@
 #include "media/byte_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

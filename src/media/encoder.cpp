@@ -1,6 +1,6 @@
 #include "media/encoder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

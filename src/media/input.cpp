@@ -1,6 +1,6 @@
 #include "media/input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "media/no_audio.h"
 

@@ -1,6 +1,6 @@
 #include "media/rewrite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "nnsc/dictionary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "report/index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

@@ -1,6 +1,6 @@
 #include "splice/wave.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

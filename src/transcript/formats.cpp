@@ -1,6 +1,6 @@
 #include "transcript/formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

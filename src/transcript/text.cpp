@@ -1,6 +1,6 @@
 #include "transcript/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/ucnv.h>

@@ -1,6 +1,6 @@
 #include "wind/live_stream.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <stdexcept>

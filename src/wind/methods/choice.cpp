@@ -1,6 +1,6 @@
 #include "wind/methods/choice.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

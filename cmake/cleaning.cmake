@@ -1,0 +1,61 @@
+# The sources that clean files. Apart from reading label files, they need no speech code.
+set(io_sources
+  src/io/file.cpp
+  src/io/folder.cpp
+  src/io/output_plan.cpp
+  src/io/path.cpp
+  src/io/pending_file.cpp
+  src/io/scratch_file.cpp
+  src/io/whole_file.cpp)
+set(splice_sources
+  src/splice/bare_stream.cpp
+  src/splice/edit.cpp
+  src/splice/flac.cpp
+  src/splice/matroska_census.cpp
+  src/splice/mp4.cpp
+  src/splice/mp4_box.cpp
+  src/splice/mp4_description.cpp
+  src/splice/mp4_offsets.cpp
+  src/splice/mp4_samples.cpp
+  src/splice/mxf.cpp
+  src/splice/ogg.cpp
+  src/splice/tags.cpp
+  src/splice/transport_stream.cpp
+  src/splice/wave.cpp)
+set(media_sources
+  src/media/audio_reader.cpp
+  src/media/base64.cpp
+  src/media/byte_stream.cpp
+  src/media/decoder.cpp
+  src/media/encoder.cpp
+  src/media/encoder_settings.cpp
+  src/media/ffmpeg.cpp
+  src/media/flac_encoder.cpp
+  src/media/format_choice.cpp
+  src/media/input.cpp
+  src/media/losses.cpp
+  src/media/media_files.cpp
+  src/media/mp3_clip.cpp
+  src/media/muxed_output.cpp
+  src/media/muxer.cpp
+  src/media/resampler.cpp
+  src/media/resemblance.cpp
+  src/media/rewrite.cpp
+  src/media/sound.cpp
+  src/media/spliced_output.cpp
+  src/media/track.cpp)
+set(report_sources
+  src/report/index.cpp
+  src/report/picture.cpp
+  src/report/report.cpp)
+set(wind_job_sources
+  src/jobs/clean.cpp
+  src/jobs/cleaners.cpp
+  src/jobs/detect.cpp
+  src/jobs/dictionaries.cpp
+  src/jobs/figures.cpp
+  src/jobs/items.cpp
+  src/jobs/option.cpp
+  src/jobs/rewriting.cpp
+  src/jobs/routes.cpp
+  src/jobs/times.cpp)

@@ -23,11 +23,14 @@ add_library(leeward_speech STATIC
   src/asr/tying.cpp
   src/transcript/alignment.cpp
   src/transcript/formats.cpp
+  src/transcript/punctuation.cpp
   src/transcript/rover.cpp
   src/transcript/scoring.cpp
   src/transcript/spreadsheet.cpp
   src/transcript/text.cpp
+  src/transcript/text_grid.cpp
   src/transcript/timit.cpp
-  src/transcript/transcript.cpp)
+  src/transcript/transcript.cpp
+  src/transcript/whisper.cpp)
 target_link_libraries(leeward_speech PUBLIC leeward_offline
   PRIVATE Eigen3::Eigen ICU::uc nlohmann_json::nlohmann_json)

@@ -8,6 +8,7 @@
 #include "io/folder.h"
 #include "media/media_files.h"
 #include "transcript/formats.h"
+#include "transcript/punctuation.h"
 #include "transcript/text.h"
 #include "transcript/timit.h"
 
@@ -42,9 +43,11 @@ private:
 };
 
 Transcript read_texts(const Path& path) {
-    return parse_table(path, [](const std::string& text) {
+    Transcript texts = parse_table(path, [](const std::string& text) {
         return parse_transcript(text, TranscriptFormat::kText);
     });
+    keep_spoken_words(texts);
+    return texts;
 }
 
 Corpus read_timit(const Path& folder, const Listing& listing, Use use) {
@@ -124,10 +127,12 @@ Corpus read_files(const Path& folder, const Listing& listing) {
         }
     }
     for (const auto& [file, channel, segments, samples] : corpus.recordings) {
-        for (const char* extension : {".txt", ".lab"}) {
+        for (const std::string extension : {".txt", ".lab", ".textgrid"}) {
             if (const auto text = listing.beside(file, extension);
                 text && !corpus.words.contains(segments[0].id)) {
-                corpus.words[segments[0].id] = parse_table(*text, parse_words);
+                corpus.words[segments[0].id] =
+                    spoken_words(extension == ".textgrid" ? read_transcript(*text).begin()->second
+                                                          : parse_table(*text, parse_words));
             }
         }
     }

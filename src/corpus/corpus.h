@@ -17,7 +17,7 @@ struct Segment {
 
 struct Recording {
     Path path;
-    std::optional<std::size_t> channel;     ///< From 0. Without one, the channels are averaged.
+    std::optional<std::size_t> channel;     ///< From 0. Without one, the channels are mixed.
     std::vector<Segment> segments;          ///< In order of their starts.
     std::optional<media::Samples> samples;  ///< In place of the file.
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <regex>
 #include <set>
 
@@ -72,6 +73,23 @@ Path locate(const Path& path, const Path& folder) {
     return fs::absolute(path);
 }
 
+/// The times and the channel in a line of `segments`. Kaldi counts channels from 0; NIST's A and B
+/// are taken too.
+std::pair<Interval, std::optional<std::size_t>> parse_place(Fields line) {
+    const bool fits = line.size() == 4 || line.size() == 5;
+    const auto start = fits ? text::number(line[2]) : std::nullopt;
+    const auto end = fits ? text::number(line[3]) : std::nullopt;
+    const std::string_view name = line.size() == 5 ? line[4] : "0";
+    const auto channel =
+        name == "A" || name == "B" ? name[0] - 'A' : text::number(name).value_or(-1);
+    if (!start || !end || *start < 0 || (*end < *start && *end != -1) || channel < 0 ||
+        channel > 1000 || channel != std::floor(channel)) {
+        throw std::runtime_error("expected UTTERANCE RECORDING START END [CHANNEL]");
+    }
+    return {{*start, *end == -1 ? Segment().span.end : *end},
+            line.size() == 5 ? std::optional(static_cast<std::size_t>(channel)) : std::nullopt};
+}
+
 }  // namespace
 
 std::vector<Recording> read_kaldi_recordings(const Path& folder) {
@@ -90,21 +108,25 @@ std::vector<Recording> read_kaldi_recordings(const Path& folder) {
         }
         recordings.emplace(line[0], std::move(recording));
     });
+    std::map<std::pair<std::string, std::optional<std::size_t>>, Recording> by_channel;
     for_each_entry(folder / "segments", [&](Fields line) {
-        const auto start = line.size() == 4 ? text::number(line[2]) : std::nullopt;
-        const auto end = text::number(line.back());
-        if (!start || !end || *start < 0 || (*end < *start && *end != -1)) {
-            throw std::runtime_error("expected UTTERANCE RECORDING START END");
-        }
+        const auto [span, channel] = parse_place(line);
         const auto found = recordings.find(line[1]);
         if (found == recordings.end()) {
             throw std::runtime_error(fmt::format("{} is not in wav.scp", line[1]));
         }
-        Interval& span = found->second.segments.emplace_back(segment(line[0])).span;
-        span = {*start, *end == -1 ? span.end : *end};
+        // A command that picks a channel leaves no other.
+        const auto wanted = found->second.channel ? found->second.channel : channel;
+        Recording& recording =
+            by_channel.try_emplace({found->first, wanted}, Recording{found->second.path, wanted})
+                .first->second;
+        recording.segments.emplace_back(segment(line[0])).span = span;
     });
-    std::vector<Recording> result;
     for (auto& [id, recording] : recordings) {
+        by_channel.try_emplace({id, std::nullopt}, std::move(recording));
+    }
+    std::vector<Recording> result;
+    for (auto& [place, recording] : by_channel) {
         std::ranges::stable_sort(recording.segments, {},
                                  [](const Segment& part) { return part.span.start; });
         if (!recording.segments.empty()) {

@@ -7,7 +7,7 @@ namespace leeward::corpus {
 MonoReader::MonoReader(const Recording& recording)
     : reader_({recording.path, recording.samples}, asr::kSampleRate), channel_(recording.channel) {
     if (channel_ >= reader_.format().channels) {
-        throw io::FileError(recording.path, "lacks the channel that wav.scp asks for");
+        throw io::FileError(recording.path, "lacks the channel that the corpus asks for");
     }
 }
 
@@ -24,11 +24,7 @@ void MonoReader::drop_before(std::size_t start) {
 
 bool MonoReader::read_more() {
     const ConstMatrixView audio = reader_.read();
-    mixed_.assign(audio[channel_.value_or(0)].begin(), audio[channel_.value_or(0)].end());
-    for (std::size_t channel = 1; !channel_ && channel < audio.rows; ++channel) {
-        std::ranges::transform(mixed_, audio[channel], mixed_.begin(), std::plus());
-    }
-    held_.push(as_row(mixed_));
+    held_.push(as_row(channel_ ? audio[*channel_] : downmix_.of(audio)));
     return audio.columns > 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include "corpus/corpus.h"
 #include "dsp/audio_queue.h"
+#include "dsp/downmix.h"
 
 namespace leeward::corpus {
 
@@ -20,7 +21,7 @@ private:
 
     media::SoundReader reader_;
     std::optional<std::size_t> channel_;
-    std::vector<float> mixed_;
+    Downmix downmix_;
     AudioQueue held_{1};
     std::size_t position_ = 0;
 };

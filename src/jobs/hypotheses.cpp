@@ -9,6 +9,7 @@
 #include "corpus/text_files.h"
 #include "io/folder.h"
 #include "jobs/some_of.h"
+#include "transcript/punctuation.h"
 #include "transcript/text.h"
 #include "transcript/timit.h"
 
@@ -18,34 +19,65 @@ namespace {
 using io::FileError;
 using io::is_folder;
 
-Transcript read_hypothesis(const Text& text) {
+/// A file of one utterance, which has no ID but its name.
+bool is_nameless(const Path& path) {
+    return io::extension_of(path) == ".json" || io::extension_of(path) == ".textgrid";
+}
+
+Transcript read_folder(const Path& folder, Units units) {
+    // Whisper and `align` may each have left their files beside the other's.
+    for (const char* extension : {".json", ".textgrid"}) {
+        Transcript all;
+        for (const Path& name : io::list_files(folder)) {
+            if (io::extension_of(name) == extension && !name.filename().string().starts_with('.')) {
+                Transcript one = corpus::read_transcript(folder / name, units);
+                if (all.merge(one); !one.empty()) {
+                    throw FileError(folder / name, "has the same ID as another file");
+                }
+            }
+        }
+        if (!all.empty()) {
+            return all;
+        }
+    }
+    return corpus::read_corpus(folder, corpus::Use::kTesting).words;
+}
+
+Transcript read_as_written(const Text& text, Units units) {
     if (text.given) {
         return *text.given;
     }
-    const Path& path = text.path;
-    if (!is_folder(path)) {
-        return corpus::read_transcript(path);
-    }
-    Transcript all;
-    for (const Path& name : io::list_files(path)) {
-        if (io::extension_of(name) == ".json" && !name.filename().string().starts_with('.')) {
-            Transcript one = corpus::read_transcript(path / name);
-            if (all.merge(one); !one.empty()) {
-                throw FileError(path / name, "has the same ID as another file");
-            }
-        }
-    }
-    return all.empty() ? corpus::read_corpus(path, corpus::Use::kTesting).words : all;
+    return is_folder(text.path) ? read_folder(text.path, units)
+                                : corpus::read_transcript(text.path, units);
 }
 
-/// Matches IDs that differ only in case, as SCTK's output has them. Whisper's JSON has no ID but
-/// its file's name, so when each source is one utterance, it takes the others' ID.
+Transcript read_units(const Text& text, Units units) {
+    Transcript transcript = read_as_written(text, units);
+    if (units == Units::kWords) {
+        keep_spoken_words(transcript);
+    }
+    return transcript;
+}
+
+/// A CTM may hold phones, and X-SAMPA has one that is spelt "?".
+Transcript read_voter(const Text& text) {
+    Transcript transcript = read_as_written(text, Units::kWords);
+    for (auto& [id, words] : transcript) {
+        if (!words.empty() && !words[0].time) {
+            words = spoken_words(std::move(words));
+        }
+        std::erase_if(words, [](const Word& word) { return word.text.empty(); });
+    }
+    return transcript;
+}
+
+/// Matches IDs that differ only in case, as SCTK's output has them. When each source is one
+/// utterance, a nameless one takes the others' ID.
 void match_ids(std::span<Transcript> sources, std::span<const Path> paths) {
-    const auto is_json = [](const Path& path) { return io::extension_of(path) == ".json"; };
     const bool single =
         std::ranges::all_of(sources, [](const Transcript& source) { return source.size() == 1; });
     const auto leader =
-        static_cast<std::size_t>(std::ranges::find_if_not(paths, is_json) - paths.begin()) %
+        static_cast<std::size_t>(std::ranges::find_if_not(paths, is_nameless) - paths.begin()) %
         paths.size();
     std::map<std::string, std::string> known;
     for (const auto& [id, words] : sources[leader]) {
@@ -55,7 +87,7 @@ void match_ids(std::span<Transcript> sources, std::span<const Path> paths) {
         Transcript renamed;
         for (auto& [id, words] : sources[i]) {
             const auto twin =
-                single && is_json(paths[i]) ? known.begin() : known.find(text::comparable(id));
+                single && is_nameless(paths[i]) ? known.begin() : known.find(text::comparable(id));
             const bool takes = twin != known.end() && !sources[leader].contains(id) &&
                                !sources[i].contains(twin->second) &&
                                !renamed.contains(twin->second);
@@ -82,8 +114,8 @@ void respell_phones(Transcript& transcript,
 
 void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesis,
                const io::Observer& observer) {
-    const asr::Lexicon lexicon = corpus::parse_table(
-        job.lexicon, [](const std::string& text) { return asr::Lexicon(text); });
+    const asr::Lexicon lexicon = io::naming_failures(
+        job.lexicon, [&] { return asr::Lexicon(corpus::read_lexicon(job.lexicon, observer)); });
     std::vector<std::string> unknown;
     std::vector<std::string> left_out;
     for (auto& [id, words] : reference) {
@@ -91,9 +123,12 @@ void spell_out(const ScoreJob& job, Transcript& reference, Transcript& hypothesi
         for (const Word& word : words) {
             const auto ways = lexicon.find(word.text);
             for (const asr::Phone phone : ways.empty() ? asr::Pronunciation() : ways[0]) {
-                phones.push_back({.text = lexicon.phones()[phone], .channel = word.channel});
+                phones.push_back(
+                    {.text = lexicon.phones()[phone], .channel = word.channel, .turn = word.turn});
             }
-            if (ways.empty() && !word.text.empty()) {
+            if (word.turn && (word.text.empty() || text::comparable(word.text) == kUnscored)) {
+                phones.push_back(word);
+            } else if (ways.empty() && !word.text.empty()) {
                 unknown.push_back(word.text);
                 left_out.push_back(id);
             }
@@ -136,7 +171,7 @@ Transcript voted(const RoverJob& job, const io::Observer& observer) {
         throw std::invalid_argument("a vote needs at least 2 hypotheses");
     }
     std::vector<Transcript> systems;
-    std::ranges::transform(job.hypotheses, std::back_inserter(systems), read_hypothesis);
+    std::ranges::transform(job.hypotheses, std::back_inserter(systems), read_voter);
     match_ids(systems, paths_of(job));
     std::set<std::string> ids;
     for (std::size_t i = 0; i < systems.size(); ++i) {
@@ -169,16 +204,18 @@ ScoreReport score(const ScoreJob& job, const io::Observer& observer) {
     if (!job.lexicon.empty() && !job.phones) {
         throw std::invalid_argument("--lexicon requires --phones");
     }
+    const Units units = job.phones ? Units::kPhones : Units::kWords;
     const bool is_corpus = !job.reference.given && is_folder(job.reference.path);
-    corpus::Corpus corpus = is_corpus
-                                ? corpus::read_corpus(job.reference.path, corpus::Use::kTesting)
-                                : corpus::Corpus{.words = read_hypothesis(job.reference)};
+    corpus::Corpus corpus =
+        is_corpus ? corpus::read_corpus(job.reference.path, corpus::Use::kTesting)
+                  : corpus::Corpus{.words = read_units(
+                                       job.reference, job.lexicon.empty() ? units : Units::kWords)};
     const bool is_timit = job.phones && job.lexicon.empty() && !corpus.phones.empty();
     if (job.phones && job.lexicon.empty() && !is_timit && is_corpus) {
         throw std::invalid_argument("--phones needs --lexicon, unless the corpus is TIMIT");
     }
     std::array sources{std::move(is_timit ? corpus.phones : corpus.words),
-                       read_hypothesis(job.hypothesis)};
+                       read_units(job.hypothesis, units)};
     match_ids(sources, std::array{job.reference.path, job.hypothesis.path});
     auto& [reference, hypothesis] = sources;
     if (reference.empty() && is_corpus) {

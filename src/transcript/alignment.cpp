@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <stdexcept>
 
 #include "dsp/matrix.h"
 #include "transcript/text.h"
@@ -165,7 +166,54 @@ private:
     std::vector<Cost> next_;
 };
 
+/// The whole row of costs after some more slots.
+template <class Iterator>
+Row row_after(Iterator first, Iterator last, Row row, Table& table) {
+    std::vector<Move> moves(row.end());
+    std::for_each(first, last, [&](const Slot& slot) { table.advance(slot, row, moves, kNever); });
+    return row;
+}
+
 }  // namespace
+
+std::vector<Slot> cheapest_way(const std::vector<Ways>& parts, std::span<const Token> tokens) {
+    if (parts.size() == 1 && parts[0].size() == 1) {
+        return parts[0][0];
+    }
+    if (parts.size() * tokens.size() * sizeof(Cost) > 4 * kMostMoves) {
+        throw std::runtime_error("an utterance is too long for so many choices of several words");
+    }
+    // rests[k][j]: the least cost of the last k parts with the last j tokens.
+    Table backward(std::vector(tokens.rbegin(), tokens.rend()), AlignBy::kWords);
+    std::vector<Row> rests{backward.first_row()};
+    for (auto part = parts.rbegin(); rests.size() < parts.size(); ++part) {
+        Row least{.costs = std::vector<Cost>(tokens.size() + 1, kNever)};
+        for (const std::vector<Slot>& way : *part) {
+            const Row row = row_after(way.rbegin(), way.rend(), rests.back(), backward);
+            std::ranges::transform(least.costs, row.costs, least.costs.begin(),
+                                   [](Cost a, Cost b) { return std::min(a, b); });
+        }
+        rests.push_back(std::move(least));
+    }
+    Table forward(tokens, AlignBy::kWords);
+    Row so_far = forward.first_row();
+    std::vector<Slot> slots;
+    for (const Ways& part : parts) {
+        const auto through = [&](const std::vector<Slot>& way) {
+            return row_after(way.begin(), way.end(), so_far, forward);
+        };
+        const auto& way = *std::ranges::min_element(part, {}, [&](const std::vector<Slot>& one) {
+            const Row row = through(one);
+            return std::inner_product(
+                row.costs.begin(), row.costs.end(), rests.back().costs.rbegin(), kNever,
+                [](Cost a, Cost b) { return std::min(a, b); }, std::plus());
+        });
+        so_far = through(way);
+        slots.insert(slots.end(), way.begin(), way.end());
+        rests.pop_back();
+    }
+    return slots;
+}
 
 int Vocabulary::number(const std::string& text) {
     return numbers_.emplace(exact_ ? text : text::comparable(text), numbers_.size()).first->second;

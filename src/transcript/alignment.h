@@ -45,6 +45,12 @@ struct AlignedPair {
     std::optional<std::size_t> token;
 };
 
+/// Rows of slots, of which an alignment goes through one.
+using Ways = std::vector<std::vector<Slot>>;
+
+/// One way through each part in turn, such that the whole aligns most cheaply by words.
+std::vector<Slot> cheapest_way(const std::vector<Ways>& parts, std::span<const Token> tokens);
+
 /// By time, every word must have one.
 std::vector<AlignedPair> align(std::span<const Slot> slots, std::span<const Token> tokens,
                                AlignBy by);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "transcript/text.h"
@@ -15,7 +14,6 @@ namespace {
 using text::Fields;
 
 constexpr std::string_view kNoWord = "@";
-constexpr double kLatestSeconds = 1e10;
 
 bool is_comment(Fields line) { return line[0].starts_with(";;"); }
 
@@ -23,23 +21,12 @@ bool is_ctm(Fields line) {
     return line.size() >= 5 && line.size() <= 8 && text::number(line[2]) && text::number(line[3]);
 }
 
+bool is_stm(Fields line) {
+    return line.size() >= 5 && text::number(line[3]) && text::number(line[4]);
+}
+
 bool is_trn(Fields line) {
     return line.back().size() > 2 && line.back().starts_with('(') && line.back().ends_with(')');
-}
-
-Interval checked_interval(double start, double end) {
-    if (!(std::abs(start) <= kLatestSeconds && start <= end && end <= kLatestSeconds)) {
-        throw std::runtime_error("a word's duration is negative, or its time is absurd");
-    }
-    return {start, end};
-}
-
-Word& append(Words& words, Word word) {
-    if (words.size() == kMostWords) {
-        throw std::runtime_error(
-            fmt::format("an utterance is longer than the limit of {} words", kMostWords));
-    }
-    return words.emplace_back(std::move(word));
 }
 
 void add_ctm_line(Fields line, Transcript& transcript) {
@@ -66,43 +53,61 @@ void add_ctm_line(Fields line, Transcript& transcript) {
     }
 }
 
-/// The length of a leading `{ a / b / @ }`, or 0. Braces around anything else are only words.
-std::size_t choice_length(Fields fields) {
-    if (fields[0] != "{") {
-        return 0;
+void append_unless_boundary(Words& words, std::string_view field) {
+    if (field != "<s>" && field != "</s>") {
+        append(words, {.text = std::string(field)});
     }
-    const auto close = std::find_if(fields.begin() + 1, fields.end(), [](std::string_view field) {
-        return field == "}" || field == "{";
-    });
-    const Fields inside(fields.begin() + 1, close);
-    if (close == fields.end() || *close == "{" || std::ranges::count(inside, "/") == 0) {
-        return 0;
-    }
-    for (std::size_t i = 0; i <= inside.size(); ++i) {
-        if ((i == inside.size() || inside[i] == "/") != (i % 2 == 1)) {
-            throw std::runtime_error("each choice between { and } must be one word, or @");
-        }
-    }
-    return inside.size() + 2;
 }
 
-Words to_words(Fields fields, bool with_choices) {
+Words to_words(Fields fields) {
     Words words;
-    while (!fields.empty()) {
-        const std::size_t length = with_choices ? choice_length(fields) : 0;
-        if (length == 0) {
-            append(words, {.text = std::string(fields[0])});
-        } else {
-            Word& word = append(words, {});
-            for (std::size_t i = 1; i < length; i += 2) {
-                (i == 1 ? word.text : word.alternatives.emplace_back()) =
-                    fields[i] == kNoWord ? "" : fields[i];
+    for (const std::string_view field : fields) {
+        append_unless_boundary(words, field);
+    }
+    return words;
+}
+
+/// From what stands between the braces of `{ a / b c / @ }`.
+Word choice_of(std::string_view inside) {
+    std::vector<std::string> ways;
+    for (std::size_t at = 0; at <= inside.size();) {
+        const std::size_t end = std::min(inside.find('/', at), inside.size());
+        std::vector<std::string_view> way = text::split(inside.substr(at, end - at));
+        std::erase(way, kNoWord);
+        ways.push_back(fmt::format("{}", fmt::join(way, " ")));
+        at = end + 1;
+    }
+    return {.text = ways[0], .alternatives = {ways.begin() + 1, ways.end()}};
+}
+
+/// As NIST's formats have them, with or without spaces. Braces around anything else are only words.
+Words with_choices(Fields fields) {
+    Words words;
+    const auto add_plain = [&](std::string_view plain) {
+        for (const std::string_view field : text::split(plain)) {
+            if (field != kNoWord) {
+                append_unless_boundary(words, field);
             }
         }
-        fields = fields.subspan(std::max<std::size_t>(length, 1));
+    };
+    const std::string_view all =
+        fields.empty() ? "" : std::string_view(fields[0].begin(), fields.back().end());
+    std::size_t done = 0;
+    for (std::size_t open = all.find('{'), next = 0; open != std::string_view::npos;
+         open = all.find('{', next)) {
+        next = std::min(all.find_first_of("{}", open + 1), all.size());
+        const std::string_view inside = all.substr(open + 1, next - open - 1);
+        if (next == all.size() || inside.find('/') == std::string_view::npos) {
+            continue;
+        }
+        if (all[next] == '{') {
+            throw std::runtime_error("a choice between { and } cannot hold another");
+        }
+        add_plain(all.substr(done, open - done));
+        append(words, choice_of(inside));
+        done = next + 1;
     }
-    std::erase_if(words,
-                  [](const Word& word) { return word.text == "<s>" || word.text == "</s>"; });
+    add_plain(all.substr(done));
     return words;
 }
 
@@ -112,12 +117,20 @@ void add_utterance(std::string_view id, Words words, Transcript& transcript) {
     }
 }
 
-void add_whisper_words(const std::string& sentence, const Word& like, Words& words) {
-    const std::string decoded = text::decode(sentence);
-    for (const std::string_view field : text::split(decoded)) {
-        if (std::string bare = text::without_punctuation(field); !bare.empty()) {
-            append(words, like).text = std::move(bare);
-        }
+void add_stm_line(Fields line, Transcript& transcript) {
+    if (!is_stm(line)) {
+        throw std::runtime_error(
+            "expected ID CHANNEL SPEAKER START END WORDS, with a point in its numbers");
+    }
+    const Interval turn = checked_interval(*text::number(line[3]), *text::number(line[4]));
+    const bool has_labels = line.size() > 5 && line[5].starts_with('<') && line[5].ends_with('>');
+    Words said = with_choices(line.subspan(has_labels ? 6 : 5));
+    said.resize(std::max<std::size_t>(said.size(), 1));
+    Words& words = transcript[std::string(line[0])];
+    for (Word& word : said) {
+        word.channel = line[1];
+        word.turn = turn;
+        append(words, std::move(word));
     }
 }
 
@@ -138,17 +151,27 @@ std::string ctm_lines(const std::string& id, const Words& words) {
 TranscriptFormat guess_format(std::string_view text) {
     std::size_t lines = 0;
     std::size_t ctm = 0;
+    std::size_t stm = 0;
     std::size_t trn = 0;
     text::for_each_line(text, [&](Fields line) {
         if (!is_comment(line)) {
             ++lines;
             // Text may have numbers in the same places, but seldom with decimals.
-            ctm += is_ctm(line) && line[3].find('.') != std::string_view::npos ? 1 : 0;
+            const auto has_point = [&](std::size_t i) {
+                return line[i].find('.') != std::string_view::npos;
+            };
+            const bool is_segment = is_stm(line) && has_point(4) && !has_point(2) &&
+                                    *text::number(line[3]) < *text::number(line[4]);
+            stm += is_segment ? 1 : 0;
+            ctm += !is_segment && is_ctm(line) && has_point(3) ? 1 : 0;
             trn += is_trn(line) ? 1 : 0;
         }
     });
     if (2 * ctm > lines) {
         return TranscriptFormat::kCtm;
+    }
+    if (2 * stm > lines) {
+        return TranscriptFormat::kStm;
     }
     return 2 * trn > lines ? TranscriptFormat::kTrn : TranscriptFormat::kText;
 }
@@ -161,59 +184,28 @@ Transcript parse_transcript(std::string_view text, TranscriptFormat format) {
         }
         if (format == TranscriptFormat::kCtm) {
             add_ctm_line(line, transcript);
+        } else if (format == TranscriptFormat::kStm) {
+            add_stm_line(line, transcript);
         } else if (format == TranscriptFormat::kText) {
-            add_utterance(line[0], to_words(line.subspan(1), false), transcript);
+            add_utterance(line[0], to_words(line.subspan(1)), transcript);
         } else if (is_trn(line)) {
             add_utterance(line.back().substr(1, line.back().size() - 2),
-                          to_words(line.first(line.size() - 1), true), transcript);
+                          with_choices(line.first(line.size() - 1)), transcript);
         } else {
             throw std::runtime_error("expected WORDS (ID)");
         }
     });
-    if (format == TranscriptFormat::kCtm) {
+    if (format == TranscriptFormat::kCtm || format == TranscriptFormat::kStm) {
         for (auto& [id, words] : transcript) {
-            std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
+            std::ranges::stable_sort(words, {}, [](const Word& word) {
+                return (word.time ? word.time : word.turn)->start;
+            });
         }
     }
     return transcript;
 }
 
-Words parse_words(std::string_view text) { return to_words(text::split(text), false); }
-
-Words parse_whisper(std::string_view json) {
-    using Json = nlohmann::json;
-    Words words;
-    try {
-        const Json file = Json::parse(json);
-        if (!file.contains("segments")) {
-            add_whisper_words(file.at("text"), {}, words);
-            return words;
-        }
-        for (const Json& segment : file.at("segments")) {
-            Word like;
-            if (segment.contains("avg_logprob")) {
-                like.confidence = std::exp(std::min(segment["avg_logprob"].get<double>(), 0.0));
-            }
-            if (!segment.contains("words") || segment["words"].empty()) {
-                add_whisper_words(segment.at("text"), like, words);
-                continue;
-            }
-            for (const Json& entry : segment["words"]) {
-                Word word = like;
-                if (entry.contains("start")) {
-                    word.time = checked_interval(entry["start"], entry.at("end"));
-                }
-                if (entry.contains("probability")) {
-                    word.confidence = entry["probability"].get<double>();
-                }
-                add_whisper_words(entry.at("word"), word, words);
-            }
-        }
-    } catch (const Json::exception& error) {
-        throw std::runtime_error(fmt::format("is not Whisper's JSON: {}", error.what()));
-    }
-    return words;
-}
+Words parse_words(std::string_view text) { return to_words(text::split(text)); }
 
 std::string print_transcript(const Transcript& transcript, TranscriptFormat format) {
     std::string printed;

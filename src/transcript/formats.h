@@ -7,13 +7,11 @@
 
 namespace leeward {
 
-/// In one utterance. Alignment takes time with the square of their number.
-constexpr std::size_t kMostWords = 200000;
-
 enum class TranscriptFormat {
     kCtm,   ///< ID CHANNEL START DURATION WORD [CONFIDENCE]
     kTrn,   ///< WORDS (ID)
     kText,  ///< ID WORDS
+    kStm,   ///< ID CHANNEL SPEAKER START END [<LABELS>] WORDS. It is only read.
 };
 
 /// The format that most lines have.
@@ -24,10 +22,6 @@ Transcript parse_transcript(std::string_view text, TranscriptFormat format);
 
 /// Running text, as one utterance.
 Words parse_words(std::string_view text);
-
-/// One recording's JSON from Whisper, without its punctuation. Only `--word_timestamps` gives
-/// times.
-Words parse_whisper(std::string_view json);
 
 std::string print_transcript(const Transcript& transcript, TranscriptFormat format);
 

@@ -3,20 +3,42 @@
 #include <algorithm>
 
 #include "transcript/alignment.h"
+#include "transcript/text.h"
 
 namespace leeward {
 namespace {
 
-ErrorCounts count_errors(const Words& reference, const Words& hypothesis, Vocabulary& vocabulary) {
-    std::vector<Slot> slots;
+/// A choice between single words is one slot. Any other starts a part of its own.
+std::vector<Ways> parts_of(std::span<const Word> reference, Vocabulary& vocabulary) {
+    std::vector<Ways> parts{Ways(1)};
     for (const Word& word : reference) {
-        const auto token = [&](const std::string& text) {
-            return text.empty() ? Token() : Token{vocabulary.number(text), &word};
+        Ways ways;
+        const auto add_way = [&](const std::string& way) {
+            ways.emplace_back();
+            for (const std::string_view field : text::split(way)) {
+                ways.back().push_back({{vocabulary.number(std::string(field)), &word}});
+            }
         };
-        Slot& slot = slots.emplace_back(1, token(word.text));
-        std::ranges::transform(word.alternatives, std::back_inserter(slot), token);
+        add_way(word.text);
+        std::ranges::for_each(word.alternatives, add_way);
+        if (!word.alternatives.empty() &&
+            std::ranges::any_of(ways, [](const auto& way) { return way.size() > 1; })) {
+            parts.insert(parts.end(), {ways, Ways(1)});
+        } else if (word.alternatives.empty()) {
+            std::ranges::move(ways[0], std::back_inserter(parts.back()[0]));
+        } else {
+            std::ranges::transform(
+                ways, std::back_inserter(parts.back()[0].emplace_back()),
+                [](const auto& way) { return way.empty() ? Token() : way[0][0]; });
+        }
     }
+    return parts;
+}
+
+ErrorCounts count_errors(std::span<const Word> reference, const Words& hypothesis,
+                         Vocabulary& vocabulary) {
     const std::vector<Token> tokens = vocabulary.tokens(hypothesis);
+    const std::vector<Slot> slots = cheapest_way(parts_of(reference, vocabulary), tokens);
     ErrorCounts counts;
     for (const auto& [slot, token] : align(slots, tokens, AlignBy::kWords)) {
         const int number = token ? tokens[*token].number : Token().number;
@@ -28,6 +50,35 @@ ErrorCounts count_errors(const Words& reference, const Words& hypothesis, Vocabu
             ++counts.words;
             ++(token ? counts.substitutions : counts.deletions);
         }
+    }
+    return counts;
+}
+
+bool is_unscored(const Word& word) { return word.turn && text::comparable(word.text) == kUnscored; }
+
+/// Against an STM, each segment takes the words whose middle comes before its end, and the last one
+/// takes the rest. Words without times are aligned with the whole.
+ErrorCounts count_by_turns(Words reference, const Words& hypothesis, Vocabulary& vocabulary) {
+    if (reference.empty() || !reference[0].turn ||
+        !std::ranges::all_of(hypothesis, [](const Word& word) { return word.time.has_value(); })) {
+        std::erase_if(reference, is_unscored);
+        return count_errors(reference, hypothesis, vocabulary);
+    }
+    ErrorCounts counts;
+    auto heard = hypothesis.begin();
+    for (auto first = reference.begin(); first != reference.end();) {
+        const Interval turn = *first->turn;
+        const auto last = std::find_if(first, reference.end(), [&](const Word& word) {
+            return word.turn->start != turn.start || word.turn->end != turn.end;
+        });
+        const auto later = std::find_if(heard, hypothesis.end(), [&](const Word& word) {
+            return last != reference.end() && (word.time->start + word.time->end) / 2 >= turn.end;
+        });
+        if (std::none_of(first, last, is_unscored)) {
+            counts += count_errors({first, last}, {heard, later}, vocabulary);
+        }
+        first = last;
+        heard = later;
     }
     return counts;
 }
@@ -60,7 +111,7 @@ ScoreReport score(const Transcript& reference, const Transcript& hypothesis, boo
         ErrorCounts& counts = report.utterances[id];
         for (const auto& sides :
              by_channel({words, found == hypothesis.end() ? Words() : found->second})) {
-            counts += count_errors(sides[0], sides[1], vocabulary);
+            counts += count_by_turns(sides[0], sides[1], vocabulary);
         }
         report.total += counts;
     }

@@ -1,27 +1,125 @@
 #include "transcript/spreadsheet.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
+#include <stdexcept>
 
 #include "transcript/text.h"
 
 namespace leeward::text {
 namespace {
 
-constexpr std::array<std::string_view, 20> kColumnNames{
-    "id",    "utterance", "recording",  "file",          "filename", "speaker",      "channel",
-    "start", "end",       "duration",   "confidence",    "text",     "word",         "words",
-    "label", "sentence",  "transcript", "transcription", "phones",   "pronunciation"};
+using Cells = std::vector<std::string_view>;
+using Names = std::initializer_list<std::string_view>;
 
-bool is_header(std::string_view line) {
-    if (line.size() >= 200 || line.find('\t') == std::string_view::npos) {
-        return false;
+// Each in order of preference.
+const Names kKeyNames{"id", "utterance_id", "utt_id", "uttid", "utt", "utterance", "recording"};
+const Names kFileNames{"file",  "filename",   "file_name",      "wav_filename", "path",
+                           "audio", "audio_path", "audio_filepath", "wav"};
+const Names kTextNames{"text",  "transcript",      "transcription", "sentence",
+                           "words", "normalized_text", "label"};
+const Names kWordNames{"word", "words"};
+const Names kPhoneNames{"phones", "phonemes", "pronunciation"};
+const Names kOtherNames{"speaker", "channel", "start", "end", "duration", "confidence"};
+
+Cells cells_of(std::string_view line) {
+    Cells cells;
+    for (std::size_t at = 0; at <= line.size(); at += cells.back().size() + 1) {
+        cells.push_back(line.substr(at, line.find('\t', at) - at));
     }
-    const std::vector<std::string_view> names = split(line);
-    return names.size() > 1 && std::ranges::all_of(names, [](std::string_view name) {
-               return std::ranges::count(kColumnNames, comparable(name)) > 0;
-           });
+    return cells;
+}
+
+class Header {
+public:
+    explicit Header(std::string_view line) {
+        for (const std::string_view cell : cells_of(line.substr(0, 2000))) {
+            names_.push_back(comparable(fmt::format("{}", fmt::join(split(cell), "_"))));
+        }
+    }
+
+    std::optional<std::size_t> find(Names wanted) const {
+        for (const std::string_view name : wanted) {
+            if (const auto found = std::ranges::find(names_, name); found != names_.end()) {
+                return found - names_.begin();
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// Whether it has two names or more, and only those of the columns that are read.
+    bool is_all_known() const {
+        const auto is_known = [](const std::string& name) {
+            return std::ranges::any_of(
+                std::array{kKeyNames, kFileNames, kTextNames, kWordNames, kPhoneNames, kOtherNames},
+                [&](Names names) { return std::ranges::count(names, name) > 0; });
+        };
+        const auto known = std::ranges::count_if(names_, is_known);
+        return known > 1 && known + std::ranges::count(names_, "") == std::ssize(names_);
+    }
+
+private:
+    std::vector<std::string> names_;
+};
+
+/// A file's name or path as the ID of its recording.
+std::string id_of_file(std::string_view path) {
+    path.remove_prefix(path.find_last_of("/\\") + 1);
+    const std::size_t dot = path.rfind('.');
+    const bool has_extension =
+        dot != std::string_view::npos && dot + 5 >= path.size() && !number(path.substr(dot + 1));
+    return as_id(has_extension ? path.substr(0, dot) : path);
+}
+
+/// Lines of KEY VALUE, one for each of the table's, so that they keep their numbers.
+std::string two_columns(std::string_view rows, std::size_t key, std::size_t value, bool key_is_file,
+                        bool value_is_last) {
+    std::string lines;
+    for (std::size_t at = 0; at < rows.size();) {
+        const std::size_t end = std::min(rows.find_first_of("\r\n", at), rows.size());
+        Cells cells = cells_of(rows.substr(at, end - at));
+        cells.resize(std::max({cells.size(), key + 1, value + 1}));
+        const Cells fields = split(cells[key]);
+        const std::string_view name =
+            fields.empty() ? "" : std::string_view(fields[0].begin(), fields.back().end());
+        const std::string id = key_is_file ? id_of_file(name) : as_id(name);
+        // Nobody quotes the commas in a last column by hand.
+        const std::string words = fmt::format(
+            "{}",
+            fmt::join(std::span(cells).subspan(value, value_is_last ? std::dynamic_extent : 1),
+                      " "));
+        if (id.empty() && !split(words).empty()) {
+            throw std::runtime_error(
+                fmt::format("line {}: this row has no ID", 1 + std::ranges::count(lines, '\n')));
+        }
+        const bool is_trn = id.starts_with('(') && id.ends_with(')');
+        lines += is_trn ? fmt::format("{} {}", words, id) : fmt::format("{} {}", id, words);
+        lines += rows.substr(end, 1);
+        at = end + 1;
+    }
+    return lines;
+}
+
+std::string without_header(std::string table) {
+    const std::string_view first = std::string_view(table).substr(0, table.find_first_of("\r\n"));
+    const Header header(first);
+    auto key = header.find(kKeyNames);
+    const auto file = key ? std::nullopt : header.find(kFileNames);
+    key = key ? key : file;
+    auto value = header.find(kTextNames);
+    if (!key) {
+        key = header.find(kWordNames);
+        value = header.find(kPhoneNames);
+    }
+    const bool is_nist = header.find({"channel"}) && header.find({"start"});
+    if (key && value && !is_nist) {
+        return two_columns(std::string_view(table).substr(first.size()), *key, *value,
+                           file.has_value(), *value + 1 == cells_of(first).size());
+    }
+    return header.is_all_known() ? table.substr(first.size()) : table;
 }
 
 /// Of comma, semicolon and tab, the one that the most lines have outside quotes, or else the first.
@@ -81,11 +179,7 @@ std::string from_spreadsheet(std::string table, bool is_csv) {
         }
     }
     table.resize(kept);
-    if (const std::string_view first(table.data(), std::min(kept, table.find_first_of("\r\n")));
-        is_header(first)) {
-        table.erase(0, first.size());
-    }
-    return table;
+    return without_header(std::move(table));
 }
 
 }  // namespace leeward::text

@@ -52,13 +52,45 @@ void split_into(std::string_view text, std::vector<std::string_view>& fields) {
     }
 }
 
-}  // namespace
-
-std::string decode(std::string bytes) {
+/// The encoding that a byte-order mark names. Null for UTF-8.
+const char* marked_encoding(std::string_view bytes) {
     UErrorCode status = U_ZERO_ERROR;
     const char* marked =
         ucnv_detectUnicodeSignature(bytes.data(), piece(bytes).size(), nullptr, &status);
-    if (marked != nullptr && std::string_view(marked) != "UTF-8") {
+    return marked != nullptr && std::string_view(marked) != "UTF-8" ? marked : nullptr;
+}
+
+constexpr std::u16string_view kMarks = u".,;:!?\"“”„«»‹›…—―¿¡。、，！？；：「」『』؟،।";
+
+}  // namespace
+
+std::string decode_leniently(std::string_view bytes) {
+    const char* marked = marked_encoding(bytes);
+    return marked != nullptr ? decode(std::string(bytes))
+                             : composed(as_utf8(icu::UnicodeString::fromUTF8(piece(bytes))));
+}
+
+std::vector<std::size_t> empty_undecodable_lines(std::string& bytes) {
+    std::vector<std::size_t> lines;
+    const auto* units = reinterpret_cast<const std::uint8_t*>(bytes.data());
+    const std::size_t size = marked_encoding(bytes) == nullptr ? bytes.size() : 0;
+    for (std::size_t at = 0, line = 1, line_start = 0; at < size;) {
+        UChar32 c = 0;
+        U8_NEXT(units, at, size, c);
+        if (c < 0) {
+            at = std::min(bytes.find_first_of("\r\n", at), size);
+            std::fill(&bytes[line_start], &bytes[at], ' ');
+            lines.push_back(line);
+        } else if (c == '\n' || (c == '\r' && bytes[at] != '\n')) {
+            ++line;
+            line_start = at;
+        }
+    }
+    return lines;
+}
+
+std::string decode(std::string bytes) {
+    if (const char* marked = marked_encoding(bytes)) {
         bytes = as_utf8({bytes.data(), piece(bytes).size(), marked});
     }
     // In place, since a language model may be a large part of the memory.
@@ -123,12 +155,24 @@ std::optional<double> number(std::string_view field) {
 std::string without_punctuation(std::string_view word) {
     static const icu::UnicodeSet marks = [] {
         icu::UnicodeSet set;
-        set.addAll(u".,;:!?\"“”„«»…—¿¡。、，！？؟،।").freeze();
+        set.addAll(icu::UnicodeString(kMarks.data(), kMarks.size())).freeze();
         return set;
     }();
     word.remove_prefix(marks.spanUTF8(word.data(), piece(word).size(), USET_SPAN_SIMPLE));
     return std::string(
         word.substr(0, marks.spanBackUTF8(word.data(), piece(word).size(), USET_SPAN_SIMPLE)));
+}
+
+bool is_punctuation(std::string_view field) {
+    static const icu::UnicodeSet marks = [] {
+        icu::UnicodeSet set;
+        set.addAll(icu::UnicodeString(kMarks.data(), kMarks.size()))
+            .addAll(u"-‐‑‒–−'‘’‚()•")
+            .freeze();
+        return set;
+    }();
+    return marks.spanUTF8(field.data(), piece(field).size(), USET_SPAN_SIMPLE) ==
+           piece(field).size();
 }
 
 std::string comparable(std::string_view word) {

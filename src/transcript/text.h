@@ -18,6 +18,12 @@ using Fields = std::span<const std::string_view>;
 /// UTF-8, or whatever a byte-order mark says. Throws, with the line, if the bytes are neither.
 std::string decode(std::string bytes);
 
+/// As `decode`, for UTF-8 in which a broken character may stand as U+FFFD.
+std::string decode_leniently(std::string_view bytes);
+
+/// Empties the lines that are not UTF-8, and gives their numbers. Leaves UTF-16 and UTF-32 alone.
+std::vector<std::size_t> empty_undecodable_lines(std::string& bytes);
+
 /// The runs between spaces, tabs and line ends.
 std::vector<std::string_view> split(std::string_view text);
 
@@ -29,6 +35,9 @@ std::optional<double> number(std::string_view field);
 
 /// A word without the sentence's punctuation around it. It may come out empty.
 std::string without_punctuation(std::string_view word);
+
+/// Whether a field is nothing but a sentence's punctuation: marks, dashes, quotes and brackets.
+bool is_punctuation(std::string_view field);
 
 /// What two spellings of one word have in common: no case, no punctuation around it, and one kind
 /// of apostrophe.

@@ -1,8 +1,30 @@
 #include "transcript/transcript.h"
 
+#include <fmt/format.h>
 #include <algorithm>
 
+#include <cmath>
+#include <stdexcept>
+
+#include "transcript/text.h"
+
 namespace leeward {
+
+Interval checked_interval(double start, double end) {
+    constexpr double kLatestSeconds = 1e10;
+    if (!(std::abs(start) <= kLatestSeconds && start <= end && end <= kLatestSeconds)) {
+        throw std::runtime_error("a word's duration is negative, or its time is absurd");
+    }
+    return {start, end};
+}
+
+Word& append(Words& words, Word word) {
+    if (words.size() == kMostWords) {
+        throw std::runtime_error(
+            fmt::format("an utterance is longer than the limit of {} words", kMostWords));
+    }
+    return words.emplace_back(std::move(word));
+}
 
 std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources) {
     const auto has_several = [](const Words& words) {
@@ -19,7 +41,8 @@ std::vector<std::vector<Words>> by_channel(const std::vector<Words>& sources) {
     std::vector<std::vector<Words>> channels;
     for (std::size_t source = 0; source < sources.size(); ++source) {
         for (const Word& word : sources[source]) {
-            const auto [entry, is_new] = numbers.emplace(word.channel, numbers.size());
+            const auto [entry, is_new] =
+                numbers.emplace(text::comparable(word.channel), numbers.size());
             if (is_new) {
                 channels.emplace_back(sources.size());
             }

@@ -64,6 +64,26 @@ def test_a_command_in_wav_scp_is_never_run(spoken, entry):
     assert not Path("ran").exists()
 
 
+def test_kaldi_segments_name_their_channels(spoken):
+    utterances = [digits.Utterance(number) for number in UTTERANCES]
+    tracks = np.zeros((max(len(u.audio) for u in utterances), 4))
+    for i, u in enumerate(utterances):
+        tracks[: len(u.audio), i] = u.audio
+    write("c/all.wav", tracks)
+    write("c/wav.scp", "all all.wav\n")
+    write("c/segments", "".join(f"u{i} all 0 -1 {channel}\n" for i, channel in enumerate("0B23")))
+    write("c/text", "".join(f"u{i} {u.text}\n" for i, u in enumerate(utterances)))
+    assert recognised_ids(spoken, "c") == ["u0", "u1", "u2", "u3"]
+
+
+@pytest.mark.parametrize("gains", [(1, -1), (0, 1, -0.8), (1, 1, -1, -1)])
+def test_an_inverted_channel_does_not_cancel_the_others(spoken, gains):
+    for i, u in enumerate(map(digits.Utterance, UTTERANCES)):
+        write(f"c/{i}.wav", np.outer(np.concatenate([np.zeros(9000 * i), u.audio]), gains))
+        write(f"c/{i}.txt", u.text.replace(" ", " — ", 1))
+    assert len(recognised_ids(spoken, "c")) == 4
+
+
 def write_timit(part, numbers):
     spellings = {"t": ["tcl", "t"], "k": ["kcl", "k"], "ax": ["ax-h"], "uw": ["ux"]}
     for number, u in zip(numbers, map(digits.Utterance, numbers), strict=True):

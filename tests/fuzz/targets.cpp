@@ -16,6 +16,7 @@
 #include "transcript/scoring.h"
 #include "transcript/spreadsheet.h"
 #include "transcript/text.h"
+#include "transcript/whisper.h"
 #include "wind/methods/choice.h"
 
 namespace leeward::fuzz {

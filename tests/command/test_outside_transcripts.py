@@ -171,7 +171,7 @@ def test_a_text_grid_of_speakers_and_one_cut_short():
 
 
 def test_a_lexicon_with_one_latin_1_line():
-    Path("lexicon").write_bytes(b";;; CMUdict\nA  AH0\nD\xc9J\xc0  D EY2 JH AA1\nGO  G OW1\n")
+    Path("lexicon").write_bytes(b";;; CMUdict\nA  AH\nD\xc9J\xc0  D EY JH AA\nGO  G OW\n")
     Path("ref").write_text("u go\n")
     Path("hyp").write_text("u G OW\n")
     result = leeward("score", "ref", "hyp", "--phones", "--lexicon", "lexicon", "--json")

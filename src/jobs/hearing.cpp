@@ -18,6 +18,9 @@ asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
 }
 
 asr::Model load_model(const Path& path) {
+    if (path == "english") {
+        return asr::parse_model(built_in_english());
+    }
     return io::naming_failures(
         path, [&] { return asr::parse_model(io::read_whole(path, asr::kLargestModelBytes)); });
 }

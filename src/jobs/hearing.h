@@ -27,6 +27,9 @@ struct Transcription {
     Tally tally;
 };
 
+/// The bytes of the model that the program carries.
+std::string_view built_in_english();
+/// The name `english` is that model; a file of that name is `./english`.
 asr::Model load_model(const Path& path);
 /// Only the pronunciations of `words`.
 asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,

@@ -3,7 +3,7 @@
 namespace leeward::jobs {
 
 void add_hearing(OptionTable& table, HearingJob& job, std::string input, std::string help) {
-    table.path("MODEL", job.model, "From `leeward train`");
+    table.path("MODEL", job.model, "From `leeward train`, or english for the built-in one");
     table.path(std::move(input), job.input, std::move(help));
     add_output(table, job.output, job.replace, kTranscriptHelp);
     table.path("lexicon", job.lexicon, "Default: the one that the model was trained with");

@@ -3,10 +3,10 @@
 BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-dev libavutil-dev \
 	libswresample-dev libflac-dev libogg-dev \
 	libhwy-dev libkissfft-dev libtbb-dev libcli11-dev libfmt-dev libicu-dev \
-	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev
+	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev dpf-source
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
 TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-torch \
-	flac libimage-exiftool-perl \
+	flac libimage-exiftool-perl pipewire pipewire-bin wireplumber \
 	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file time
 SYNTH_PACKAGES := ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev
@@ -17,6 +17,8 @@ PYTHON ?= /usr/bin/python3
 SHARED ?= ../shared
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
 PYTEST := $(ONE_THREAD) build/venv/test/bin/python -m pytest --numprocesses 2
+# Debian has no static Highway for the plugins. On other systems this is empty.
+HIGHWAY_SOURCE := "$$(grep -qsx ID=debian /etc/os-release && . /etc/os-release && packaging/source.sh highway $$VERSION_CODENAME)"
 # Passed on as it was typed, whatever characters it has.
 override IN := $(value IN)
 export IN
@@ -28,11 +30,12 @@ export CCACHE_BASEDIR := $(CURDIR)/build
 	reproduce-wind reproduce-masking reproduce-whisper
 
 build: configure
-	cmake --build --preset release --target leeward leeward_library leeward_ladspa leeward_lv2 manual_page
+	cmake --build --preset release --target leeward leeward_library plugins manual_page
 
 configure:
 	@scripts/need $(BUILD_PACKAGES) ccache
-	@cmake --preset release --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
+	@cmake --preset release --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+		-DLEEWARD_HIGHWAY_SOURCE=$(HIGHWAY_SOURCE)
 
 deb: configure
 	@scripts/need dpkg-dev file

@@ -1,7 +1,5 @@
 #include "dsp/audio_processor.h"
 
-#include <fmt/format.h>
-
 #include <stdexcept>
 
 namespace leeward {
@@ -18,11 +16,12 @@ Matrix take_piece(ConstMatrixView& interleaved) {
 
 std::optional<std::string> StreamFormat::fault() const {
     if (sample_rate < kLowestRate || sample_rate > kHighestRate) {
-        return fmt::format("the sample rate is {} Hz; it must be {} to {} Hz", sample_rate,
-                           kLowestRate, kHighestRate);
+        return "the sample rate is " + std::to_string(sample_rate) + " Hz; it must be " +
+               std::to_string(kLowestRate) + " to " + std::to_string(kHighestRate) + " Hz";
     }
     if (channels < 1 || channels > kMostChannels) {
-        return fmt::format("there are {} channels; there must be 1 to {}", channels, kMostChannels);
+        return "there are " + std::to_string(channels) + " channels; there must be 1 to " +
+               std::to_string(kMostChannels);
     }
     return std::nullopt;
 }

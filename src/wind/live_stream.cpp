@@ -1,7 +1,5 @@
 #include "wind/live_stream.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <stdexcept>
 
@@ -13,9 +11,10 @@ namespace {
 StreamFormat live_format(int sample_rate, std::size_t channels) {
     if (sample_rate < LiveStream::kLowestRate || sample_rate > LiveStream::kHighestRate ||
         channels == 0 || channels > StreamFormat::kMostChannels) {
-        throw std::invalid_argument(fmt::format(
-            "a stream has a rate of {} to {} Hz, and 1 to {} channels", LiveStream::kLowestRate,
-            LiveStream::kHighestRate, StreamFormat::kMostChannels));
+        throw std::invalid_argument("a stream has a rate of " +
+                                    std::to_string(LiveStream::kLowestRate) + " to " +
+                                    std::to_string(LiveStream::kHighestRate) + " Hz, and 1 to " +
+                                    std::to_string(StreamFormat::kMostChannels) + " channels");
     }
     return {sample_rate, channels};
 }

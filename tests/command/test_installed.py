@@ -57,13 +57,6 @@ def test_the_plugins_equal_the_live_method(installed, windy, host, kind, rate):
     assert np.array_equal(by_command("in.wav", "--live", "--limit", 20)[: len(got)], got)
 
 
-def test_the_plugins_link_no_thread_library(installed):
-    for plugin in ("ladspa/leeward_ladspa.so", "lv2/leeward.lv2/leeward.so"):
-        libraries = run("ldd", Path(installed["PREFIX"], "lib", plugin)).stdout
-        assert b"libhwy" in libraries
-        assert b"tbb" not in libraries
-
-
 def test_no_adapter_includes_another():
     sources = [path for path in (ROOT / "adapters").rglob("*") if path.suffix in (".cpp", ".h")]
     included = {

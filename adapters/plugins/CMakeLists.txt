@@ -63,6 +63,8 @@ endfunction()
 add_effect(stereo Leeward 2)
 add_effect(mono LeewardMono 1)
 if(WIN32)
+  # Only the plugins are built for Windows, and they link neither of these.
+  set_target_properties(fmt::fmt TBB::tbb PROPERTIES IMPORTED_IMPLIB unused)
   return()
 endif()
 

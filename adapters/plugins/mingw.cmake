@@ -2,7 +2,8 @@
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-set(CMAKE_PREFIX_PATH /usr /usr/lib/x86_64-linux-gnu)
+set(fmt_DIR /usr/lib/x86_64-linux-gnu/cmake/fmt)
+set(TBB_DIR /usr/lib/x86_64-linux-gnu/cmake/TBB)
 set(CMAKE_FIND_LIBRARY_SUFFIXES .so)
 set(CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES /usr/include)
 # GCC does not align the stack for AVX on Windows (its bug 54412), so the assembler must not rely on

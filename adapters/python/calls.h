@@ -47,6 +47,12 @@ struct HeldSamples {
         }
     }
 
+    /// The samples, under the name of the one input; without any, the inputs' own sounds.
+    std::vector<media::Sound> or_those_in(const std::vector<Path>& inputs) const {
+        return samples ? std::vector<media::Sound>{{inputs.at(0), samples}}
+                       : jobs::sounds_in(inputs);
+    }
+
     py::buffer_info buffer;
     std::optional<media::Samples> samples;
 };

@@ -103,7 +103,8 @@ py::bytes learn(const py::dict& options, const MaybeArray& array) {
     const HeldSamples held(array);
     std::string dictionary;
     run(call.threads, [&](const Observer& observer) {
-        dictionary = nnsc::serialise(jobs::learned(call.job, observer, held.samples));
+        dictionary = nnsc::serialise(
+            jobs::learned(call.job, held.or_those_in(call.job.recordings), observer));
         return 0;
     });
     return dictionary;
@@ -114,7 +115,7 @@ py::object detect(const py::dict& options, const MaybeArray& array) {
     const HeldSamples held(array);
     jobs::DetectionReport report;
     run(call.threads, [&](const Observer& observer) {
-        report = jobs::detect(call.job, observer, held.samples);
+        report = jobs::detect(call.job, held.or_those_in(call.job.inputs), observer);
         return report.failed;
     });
     return to_python(jobs::figures_of(report));

@@ -79,6 +79,29 @@ HWY_INLINE Complex exp(Complex z) {
 
 }  // namespace on_vectors
 
+constexpr std::size_t kSide = kLanes >= 4 ? 4 : 1;
+
+/// from(k) and to(k) point to the rows of two squares of kSide.
+template <class From, class To>
+HWY_INLINE void transpose_square(From from, To to) {
+#if HWY_TARGET == HWY_SCALAR
+    *to(0) = *from(0);
+#else
+    const hn::FixedTag<float, kSide> tag;
+    const auto zip = [&](auto a, auto b) HWY_ATTR {
+        return std::pair(hn::InterleaveLower(tag, a, b), hn::InterleaveUpper(tag, a, b));
+    };
+    const auto even = zip(hn::LoadU(tag, from(0)), hn::LoadU(tag, from(2)));
+    const auto odd = zip(hn::LoadU(tag, from(1)), hn::LoadU(tag, from(3)));
+    const auto low = zip(even.first, odd.first);
+    const auto high = zip(even.second, odd.second);
+    hn::StoreU(low.first, tag, to(0));
+    hn::StoreU(low.second, tag, to(1));
+    hn::StoreU(high.first, tag, to(2));
+    hn::StoreU(high.second, tag, to(3));
+#endif
+}
+
 class VectorFft final : public RealFft {
 public:
     explicit VectorFft(std::size_t size)
@@ -141,24 +164,45 @@ private:
         return rows;
     }
 
-    static void into_lanes(ConstMatrixView from, Buffer& to) {
-        const auto rows = rows_of(from);
-        float* HWY_RESTRICT values = reinterpret_cast<float*>(to.data());
-        for (std::size_t i = 0; i < from.columns; ++i) {
+    /// Calls square(lane, i) for squares of kSide lanes by kSide values, and single(lane, i) for
+    /// the rest.
+    template <class Squares, class Singles>
+    static HWY_INLINE void cover(std::size_t values, Squares square, Singles single) {
+        std::size_t i = 0;
+        for (; i + kSide <= values; i += kSide) {
+            for (std::size_t lane = 0; lane < kLanes; lane += kSide) {
+                square(lane, i);
+            }
+        }
+        for (; i < values; ++i) {
             for (std::size_t lane = 0; lane < kLanes; ++lane) {
-                values[i * kLanes + lane] = rows[lane][i];
+                single(lane, i);
             }
         }
     }
 
+    static void into_lanes(ConstMatrixView from, Buffer& to) {
+        const auto rows = rows_of(from);
+        auto* values = reinterpret_cast<float*>(to.data());
+        cover(
+            from.columns,
+            [&](std::size_t lane, std::size_t i) HWY_ATTR {
+                transpose_square([&](std::size_t k) { return rows[lane + k] + i; },
+                                 [&](std::size_t k) { return values + (i + k) * kLanes + lane; });
+            },
+            [&](std::size_t lane, std::size_t i) { values[i * kLanes + lane] = rows[lane][i]; });
+    }
+
     static void out_of_lanes(const Buffer& from, MatrixView to) {
         const auto rows = rows_of(to);
-        const float* HWY_RESTRICT values = reinterpret_cast<const float*>(from.data());
-        for (std::size_t i = 0; i < to.columns; ++i) {
-            for (std::size_t lane = 0; lane < kLanes; ++lane) {
-                rows[lane][i] = values[i * kLanes + lane];
-            }
-        }
+        const auto* values = reinterpret_cast<const float*>(from.data());
+        cover(
+            to.columns,
+            [&](std::size_t lane, std::size_t i) HWY_ATTR {
+                transpose_square([&](std::size_t k) { return values + (i + k) * kLanes + lane; },
+                                 [&](std::size_t k) { return rows[lane + k] + i; });
+            },
+            [&](std::size_t lane, std::size_t i) { rows[lane][i] = values[i * kLanes + lane]; });
     }
 
     std::size_t half_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "io/whole_file.h"
-#include "media/media_files.h"
 #include "offline/cleaner.h"
 
 namespace leeward::jobs {
@@ -11,14 +10,10 @@ namespace {
 
 Detection detect_in(const media::Sound& sound, float sensitivity, const io::Observer& observer) {
     media::SoundReader reader(sound);
-    WindMeter meter(reader.format().sample_rate);
-    const auto cleaner = make_cleaner(listening(sensitivity), reader.format(),
-                                      [&](const Stretch& stretch) { meter.push(stretch); });
-    for (ConstMatrixView audio; (audio = reader.read()).columns > 0; observer.progress(0)) {
-        cleaner->push(audio);
-    }
-    cleaner->finish();
-    return meter.result();
+    return detect_wind(sensitivity, reader.format(), [&] {
+        observer.progress(0);
+        return reader.read();
+    });
 }
 
 }  // namespace
@@ -30,9 +25,13 @@ const char* force_of(double level_db) {
     return level_db < 5 ? "moderate" : "strong";
 }
 
-DetectionReport detect(const DetectJob& job, const io::Observer& observer,
-                       const std::optional<media::Samples>& samples) {
-    const std::vector<Path> files = samples ? job.inputs : media::with_folders_opened(job.inputs);
+DetectionReport detect(const DetectJob& job, const io::Observer& observer) {
+    return detect(job, sounds_in(job.inputs), observer);
+}
+
+DetectionReport detect(const DetectJob& job, const std::vector<media::Sound>& sounds,
+                       const io::Observer& observer) {
+    const std::vector<Path> files = paths_of(sounds);
     std::optional<io::PendingFile> labels;
     if (!job.labels.empty()) {
         if (files.size() > 1) {
@@ -45,7 +44,7 @@ DetectionReport detect(const DetectJob& job, const io::Observer& observer,
     for_each_item(
         files, files.size() == 1 ? OnFailure::kThrow : OnFailure::kWarn,
         [&](std::size_t i, const io::Observer& watcher) {
-            found[i] = detect_in({files[i], samples}, job.sensitivity, watcher);
+            found[i] = detect_in(sounds[i], job.sensitivity, watcher);
         },
         observer);
     for (std::size_t i = 0; i < files.size(); ++i) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "jobs/items.h"
-#include "media/sound.h"
+#include "jobs/sounds.h"
 #include "wind/controls.h"
 #include "wind/detection.h"
 
@@ -19,9 +19,11 @@ struct DetectionReport {
     std::size_t failed = 0;  ///< Among several. Each cause goes to the observer.
 };
 
-/// In each file's first audio track; or in `samples`, which then stand for the one input.
-DetectionReport detect(const DetectJob& job, const io::Observer& observer,
-                       const std::optional<media::Samples>& samples = {});
+/// In each file's first audio track.
+DetectionReport detect(const DetectJob& job, const io::Observer& observer);
+/// With these in place of the job's inputs.
+DetectionReport detect(const DetectJob& job, const std::vector<media::Sound>& sounds,
+                       const io::Observer& observer);
 
 /// `light`, `moderate` or `strong`.
 const char* force_of(double level_db);

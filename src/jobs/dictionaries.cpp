@@ -6,7 +6,6 @@
 
 #include "io/pending_file.h"
 #include "io/whole_file.h"
-#include "media/media_files.h"
 
 namespace leeward::jobs {
 namespace {
@@ -34,16 +33,12 @@ void add_recording(nnsc::Learner& learner, const media::Sound& sound, Interval s
 
 }  // namespace
 
-nnsc::Dictionary learned(const LearnJob& job, const io::Observer& observer,
-                         const std::optional<media::Samples>& samples) {
-    const std::vector<Path> files =
-        samples ? job.recordings : media::with_folders_opened(job.recordings);
+nnsc::Dictionary learned(const LearnJob& job, const std::vector<media::Sound>& sounds,
+                         const io::Observer& observer) {
     nnsc::Learner learner(job.options);
-    for (std::size_t i = 0; i < files.size(); ++i) {
-        observer.progress(0.5 * static_cast<double>(i) / static_cast<double>(files.size()));
-        io::naming_failures(files[i], [&] {
-            add_recording(learner, {files[i], samples}, job.span);
-        });
+    for (std::size_t i = 0; i < sounds.size(); ++i) {
+        observer.progress(0.5 * static_cast<double>(i) / static_cast<double>(sounds.size()));
+        io::naming_failures(sounds[i].path, [&] { add_recording(learner, sounds[i], job.span); });
     }
     observer.progress(0.5);
     nnsc::Dictionary dictionary = learner.learn(job.stop, job.seed);
@@ -52,9 +47,9 @@ nnsc::Dictionary learned(const LearnJob& job, const io::Observer& observer,
 }
 
 void learn(const LearnJob& job, const io::Observer& observer) {
-    const io::OutputPlan plan(media::with_folders_opened(job.recordings), job.replace);
-    io::PendingFile output(plan, job.output);
-    io::write_whole(output, nnsc::serialise(learned(job, observer)));
+    const std::vector<media::Sound> sounds = sounds_in(job.recordings);
+    io::PendingFile output(io::OutputPlan(paths_of(sounds), job.replace), job.output);
+    io::write_whole(output, nnsc::serialise(learned(job, sounds, observer)));
 }
 
 nnsc::Dictionary load_dictionary(const Path& path) {

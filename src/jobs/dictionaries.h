@@ -5,7 +5,7 @@
 
 #include "dsp/interval.h"
 #include "io/observer.h"
-#include "media/sound.h"
+#include "jobs/sounds.h"
 #include "nnsc/learner.h"
 
 namespace leeward::jobs {
@@ -20,9 +20,9 @@ struct LearnJob {
     std::uint64_t seed = 0;
 };
 
-/// Of the job's recordings; or of `samples`, which then stand for its one recording.
-nnsc::Dictionary learned(const LearnJob& job, const io::Observer& observer,
-                         const std::optional<media::Samples>& samples = {});
+/// With these in place of the job's recordings.
+nnsc::Dictionary learned(const LearnJob& job, const std::vector<media::Sound>& sounds,
+                         const io::Observer& observer);
 
 void learn(const LearnJob& job, const io::Observer& observer);
 

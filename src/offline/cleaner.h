@@ -27,8 +27,11 @@ struct Cleaning {
 std::unique_ptr<AudioProcessor> make_cleaner(Cleaning cleaning, StreamFormat format,
                                              AudioProcessor::Sink sink);
 
-/// The cleaning that only asks the gate, and changes nothing.
-Cleaning listening(float sensitivity);
+/// Gives the next (channels, samples) of a recording, and none at its end.
+using Reader = std::function<ConstMatrixView()>;
+
+/// Asks the gate, and does not clean.
+Detection detect_wind(float sensitivity, StreamFormat format, const Reader& read);
 
 /// The whole of a recording that is in memory, (channels, samples).
 Matrix clean(Cleaning cleaning, ConstMatrixView audio, int sample_rate);

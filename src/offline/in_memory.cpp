@@ -6,20 +6,30 @@
 namespace leeward {
 namespace {
 
-void run_interleaved(Cleaning cleaning, ConstMatrixView audio, int sample_rate,
-                     AudioProcessor::Sink sink, const Tick& tick) {
-    const auto cleaner =
-        make_cleaner(std::move(cleaning), {sample_rate, audio.columns}, std::move(sink));
-    for (; audio.rows > 0; tick()) {
-        cleaner->push(take_piece(audio).view());
+void run_cleaner(Cleaning cleaning, StreamFormat format, const Reader& read,
+                 AudioProcessor::Sink sink) {
+    const auto cleaner = make_cleaner(std::move(cleaning), format, std::move(sink));
+    for (ConstMatrixView audio; (audio = read()).columns > 0;) {
+        cleaner->push(audio);
     }
     cleaner->finish();
 }
 
+Reader pieces_of(ConstMatrixView interleaved, const Tick& tick) {
+    return [interleaved, &tick, piece = Matrix()]() mutable -> ConstMatrixView {
+        tick();
+        piece = interleaved.rows > 0 ? take_piece(interleaved) : Matrix();
+        return piece.view();
+    };
+}
+
 }  // namespace
 
-Cleaning listening(float sensitivity) {
-    return {make_network_method(false), {.strength = 0, .sensitivity = sensitivity}};
+Detection detect_wind(float sensitivity, StreamFormat format, const Reader& read) {
+    WindMeter meter(format.sample_rate);
+    run_cleaner({make_network_method(false), {.strength = 0, .sensitivity = sensitivity}}, format,
+                read, [&](const Stretch& stretch) { meter.push(stretch); });
+    return meter.result();
 }
 
 Matrix clean(Cleaning cleaning, ConstMatrixView audio, int sample_rate) {
@@ -42,16 +52,12 @@ void clean_interleaved(Cleaning cleaning, ConstMatrixView audio, int sample_rate
         transpose(stretch.output, output.row_range(done, stretch.output.columns));
         done += stretch.output.columns;
     };
-    run_interleaved(std::move(cleaning), audio, sample_rate, keep, tick);
+    run_cleaner(std::move(cleaning), {sample_rate, audio.columns}, pieces_of(audio, tick), keep);
 }
 
 Detection detect_interleaved(float sensitivity, ConstMatrixView audio, int sample_rate,
                              const Tick& tick) {
-    WindMeter meter(sample_rate);
-    run_interleaved(
-        listening(sensitivity), audio, sample_rate,
-        [&](const Stretch& stretch) { meter.push(stretch); }, tick);
-    return meter.result();
+    return detect_wind(sensitivity, {sample_rate, audio.columns}, pieces_of(audio, tick));
 }
 
 }  // namespace leeward

@@ -67,7 +67,9 @@ private:
         std::size_t hops_to_go = 0;  ///< Those that its last open frame still covers.
     };
 
-    Channel fresh_channel() const { return {{}, Gate(looks_ahead_), Finisher(sizes())}; }
+    Channel fresh_channel() const {
+        return {{}, Gate(looks_ahead_), Finisher(std::min(sizes().bins, judged_bins_))};
+    }
     Spectra frames_of(Spectrogram& rows, std::size_t channel, std::size_t first, std::size_t count);
     Overlap samples_of(Frames frames, std::size_t t, std::size_t count, std::size_t length) const;
 
@@ -82,6 +84,7 @@ private:
     int sample_rate_;
     bool looks_ahead_;
     bool judges_;
+    std::size_t judged_bins_;
     bool is_field_;
     Stft stft_;
     std::size_t most_frames_;

@@ -10,9 +10,8 @@ namespace {
 
 using Bins = std::span<const std::complex<float>>;
 
-constexpr std::size_t kEstimatedBins = 320;  // to 8 kHz
-constexpr std::size_t kFinishedBins = 8;     // share a gain: 200 Hz
-constexpr float kHissRise = 1.014F;          // a frame: 3 dB a second
+constexpr std::size_t kFinishedBins = 8;  // share a gain: 200 Hz
+constexpr float kHissRise = 1.014F;       // a frame: 3 dB a second
 constexpr float kHissKept = 0.5F;
 constexpr float kLeastLeft = 1e-5F;   // of the wind's power
 constexpr float kAllowedExcess = 2;   // over the expected power, and still all wind
@@ -30,15 +29,13 @@ float power_below(Bins bins, std::size_t end) {
 
 }  // namespace
 
-Finisher::Finisher(const FrameSizes& sizes) : edge_(std::min(sizes.bins, kEstimatedBins)) {}
-
 void Finisher::listen(Bins noisy) noexcept {
     const float power = power_below(noisy, edge_);
     const bool was_silent = hiss_ <= 2 * kNoPower;  // digital silence says nothing of the hiss
     hiss_ = was_silent ? power : std::min(power, hiss_ * kHissRise);
 }
 
-void Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) const noexcept {
+bool Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) const noexcept {
     // The spectrum is expected to go on falling as the wind's does over its last octave. Whatever
     // stands above that, such as a cricket, is not wind.
     const float at_edge = power_below(noisy, edge_);
@@ -46,6 +43,10 @@ void Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) c
     // Where the edge is mostly sound, its spectrum says nothing of the wind's.
     const float edge_share = std::min(std::sqrt(wind_at_edge / at_edge), 1.0F);
     const float share = edge_share * std::clamp(2.5F * edge_share - 1, 0.0F, 1.0F);
+    if (share == 0) {
+        std::ranges::fill(wind.subspan(edge_), 0.0F);
+        return false;
+    }
     const float slope =
         std::clamp(std::log2(wind_at_edge / power_below(wind, edge_ / 2)), kSteepestSlope, 0.0F);
     for (std::size_t first = edge_; first < noisy.size(); first += kFinishedBins) {
@@ -55,11 +56,12 @@ void Finisher::follow_upwards(Bins noisy, std::span<std::complex<float>> wind) c
         const float gain = share * std::min(kAllowedExcess * expected / mean_bin_power(band), 1.0F);
         std::ranges::transform(band, &wind[first], [=](std::complex<float> x) { return gain * x; });
     }
+    return true;
 }
 
 void Finisher::finish(Bins noisy, std::span<std::complex<float>> wind) const noexcept {
-    follow_upwards(noisy, wind);
-    for (std::size_t first = 0; first < noisy.size(); first += kFinishedBins) {
+    const std::size_t windy_bins = follow_upwards(noisy, wind) ? noisy.size() : edge_;
+    for (std::size_t first = 0; first < windy_bins; first += kFinishedBins) {
         const std::size_t end = std::min(first + kFinishedBins, noisy.size());
         float left = 0;
         float removed = kNoPower;

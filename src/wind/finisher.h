@@ -8,7 +8,8 @@ namespace leeward {
 /// the network's band, and takes nothing below the recording's own hiss.
 class Finisher {
 public:
-    explicit Finisher(const FrameSizes& sizes);
+    /// `edge` is the end of the bins that the network estimates.
+    explicit Finisher(std::size_t edge) : edge_(edge) {}
 
     /// Every frame, windy or not.
     void listen(std::span<const std::complex<float>> noisy) noexcept;
@@ -17,11 +18,12 @@ public:
                 std::span<std::complex<float>> wind) const noexcept;
 
 private:
-    void follow_upwards(std::span<const std::complex<float>> noisy,
+    /// False if it leaves no wind above the edge.
+    bool follow_upwards(std::span<const std::complex<float>> noisy,
                         std::span<std::complex<float>> wind) const noexcept;
 
-    std::size_t edge_;  ///< The end of the bins that the network estimates.
-    float hiss_ = 0;    ///< The least recent power of a bin just below the edge.
+    std::size_t edge_;
+    float hiss_ = 0;  ///< The least recent power of a bin just below the edge.
 };
 
 }  // namespace leeward

@@ -64,6 +64,8 @@ public:
     /// Whether it says when wind is present. Only such a method takes channels together, and has
     /// its estimate gated and finished; the papers' methods stay as they were printed.
     virtual bool judges() const { return false; }
+    /// How many of the lowest bins it estimates, if it judges.
+    virtual std::size_t judged_bins() const { return 0; }
     /// The estimator must not outlive the method.
     virtual std::unique_ptr<Estimator> make_estimator(const FrameSizes& sizes,
                                                       std::size_t channels) const = 0;

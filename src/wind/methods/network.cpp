@@ -305,6 +305,7 @@ public:
     }
 
     bool judges() const override { return true; }
+    std::size_t judged_bins() const override { return net::Model::built_in().bins; }
 
     std::unique_ptr<Estimator> make_estimator(const FrameSizes& /*sizes*/,
                                               std::size_t channels) const override {

@@ -65,6 +65,7 @@ add_effect(mono LeewardMono 1)
 if(WIN32)
   # Only the plugins are built for Windows, and they link neither of these.
   set_target_properties(fmt::fmt TBB::tbb PROPERTIES IMPORTED_IMPLIB unused)
+  set_target_properties(PkgConfig::Highway PROPERTIES INTERFACE_COMPILE_OPTIONS "")  # it is not a DLL
   return()
 endif()
 

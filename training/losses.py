@@ -9,7 +9,8 @@ from training.signals import RATE
 
 WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.66, 0.34, 10.0
 PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
-CALM_WEIGHT = 0.35  # a calm example has 40 dB to gain, and would otherwise outweigh the rest
+# The gate keeps calm audio exact. Were the estimate held to that too, it would leave any wind that it doubts.
+CALM_WEIGHT, CALM_FLOOR = 0.35, 15
 REMOVAL_SURCHARGE = 0.15  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
 AUDIBLE_BIN = 3  # 80 Hz
@@ -54,10 +55,13 @@ class Objective:
         self.magnitude, self.envelopes = _compressed(wanted_power), _envelopes(wanted_power)
         unwanted_energy = unwanted_power.sum((0, 2)) / HOP
         frame_energy = wanted_power.sum(2) / HOP
-        self.weight = torch.where(unwanted_energy > 1e-3 * frame_energy.sum(0), 1.0, CALM_WEIGHT)
-        # Errors stop counting 40 dB below the wanted sound, or below the wind.
-        self.waveform_floor = 1e-4 * (frame_energy.sum(0) + unwanted_energy)
-        self.magnitude_floor = (5e-4 * self.magnitude**2 + 4e-3 * _compressed(unwanted_power) ** 2).sum((0, 2))
+        is_windy = unwanted_energy > 1e-3 * frame_energy.sum(0)
+        self.weight, slack = torch.where(is_windy, 1.0, CALM_WEIGHT), torch.where(is_windy, 1.0, CALM_FLOOR)
+        # Errors stop counting 40 dB below the wanted sound, or below the wind; in calm air, 28 dB.
+        self.waveform_floor = 1e-4 * slack * (frame_energy.sum(0) + unwanted_energy)
+        self.magnitude_floor = (5e-4 * self.magnitude**2 + 4e-3 * _compressed(unwanted_power) ** 2).sum(
+            (0, 2)
+        ) * slack.sqrt()
         # Envelopes count where the wanted sound is within 30 dB of its loudest.
         self.active = (frame_energy > 1e-3 * frame_energy.amax(0) + 1e-4).float().unfold(0, SEGMENT_FRAMES, 6)
 

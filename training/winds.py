@@ -51,12 +51,25 @@ class Winds:
             spectrum *= self.draws.colour(3.5, 1.3) * float(self.rng.choice([-1, 1]))
         return spectrum / np.float32(self.draws.level(spectrum))
 
+    def _swelling(self, spectrum: Spectrum) -> Spectrum:
+        """As a large windscreen leaves it: an even roar, whose upper part rises most in a gust."""
+        draws = self.draws
+        turns = 2 * np.pi * self.rng.random(len(draws.hz), np.float32)
+        even = spectrum * (np.cos(turns) + 1j * np.sin(turns))
+        upper = draws.low_cut(log_uniform(self.rng, 100, 400), 2)
+        speed = np.exp(draws.curve(self.rng.normal(0, 1, 2 + int(draws.length / RATE * log_uniform(self.rng, 1, 5)))))
+        low, high = draws.samples(even * (1 - upper)), draws.samples(even * upper)
+        swell = self.rng.uniform(0.3, 0.8)
+        return np.asarray(fft.rfft(low * speed ** (swell * self.rng.uniform(0.2, 0.7)) + high * speed**swell))
+
     def wind(self) -> Samples:
         """At a level of about 1."""
         spectrum = self._source()
         if self.draws.chance(0.1):
             spectrum += self._source() * from_db(self.rng.uniform(-10, 0))
-        if self.draws.chance(0.17):  # foam or fur takes the top off
+        if self.draws.chance(0.08):
+            spectrum = self._swelling(spectrum)
+        if self.draws.chance(0.15):  # foam or fur takes the top off
             spectrum *= 1 - self.draws.low_cut(log_uniform(self.rng, 150, 2000), int(self.rng.choice([2, 4, 8])))
         if self.draws.chance(0.25):
             spectrum *= self.draws.low_cut(log_uniform(self.rng, 15, 150), int(self.rng.choice([2, 4])))

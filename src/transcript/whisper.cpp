@@ -91,7 +91,7 @@ Words pieces_of(const Json& segment, bool is_cpp) {
                                     return piece.text.starts_with(' ');
                                 });
         std::ranges::for_each(pieces,
-                              [&](Word& piece) { piece.text.insert(0, has_spaces ? "" : " "); });
+                              [&](Word& piece) { piece.text.insert(0, has_spaces ? 0 : 1, ' '); });
         fill_times(pieces, time_of(segment));
     }
     if (const auto mean_log = number_at(segment, "avg_logprob")) {
@@ -99,7 +99,7 @@ Words pieces_of(const Json& segment, bool is_cpp) {
             piece.confidence = piece.confidence.value_or(std::exp(std::min(*mean_log, 0.0)));
         }
     }
-    pieces[0].text.insert(0, is_cpp ? "" : " ");  // whisper.cpp's segments may be parts of a word
+    pieces[0].text.insert(0, is_cpp ? 0 : 1, ' ');  // whisper.cpp's segments may be parts of a word
     return pieces;
 }
 

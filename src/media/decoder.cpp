@@ -109,6 +109,10 @@ void Decoder::decode(const AVPacket* packet, const Sink& sink) {
         }
         // A frame that had to be patched up is forgiven only as the last, which may be cut.
         failures_ = frame_->decode_error_flags != 0 ? 1 : 0;
+        if (const std::optional<std::int64_t> length = input_.samples_on_one_page()) {
+            frame_->nb_samples =
+                static_cast<int>(std::min<std::int64_t>(frame_->nb_samples, *length - samples_));
+        }
         note_time();
         samples_ += frame_->nb_samples;
         convert(frame_.get(), sink);

@@ -13,6 +13,27 @@ namespace {
 
 constexpr std::int64_t kBitRateForEachChannel = 128000;  // where the source sets no standard
 
+/// The sample formats and rates that an encoder takes. Each list is ended by an impossible value,
+/// and is null if any will do.
+struct Supported {
+    const AVSampleFormat* formats;
+    const int* rates;
+};
+
+Supported supported_by(const AVCodec& encoder) {
+#if LIBAVCODEC_VERSION_INT < AV_VERSION_INT(61, 13, 100)
+    return {encoder.sample_fmts, encoder.supported_samplerates};
+#else
+    const auto list = [&](AVCodecConfig which) {
+        const void* values = nullptr;
+        avcodec_get_supported_config(nullptr, &encoder, which, 0, &values, nullptr);
+        return values;
+    };
+    return {static_cast<const AVSampleFormat*>(list(AV_CODEC_CONFIG_SAMPLE_FORMAT)),
+            static_cast<const int*>(list(AV_CODEC_CONFIG_SAMPLE_RATE))};
+#endif
+}
+
 AVSampleFormat choose_sample_format(const AVCodec& encoder, const AVCodecContext& source) {
     // The source's own format, or else the finest.
     const auto merit = [&](AVSampleFormat format) {
@@ -22,9 +43,9 @@ AVSampleFormat choose_sample_format(const AVCodec& encoder, const AVCodecContext
         }
         return av_get_bytes_per_sample(format) + (packed == AV_SAMPLE_FMT_FLT ? 10 : 0);
     };
-    AVSampleFormat best = encoder.sample_fmts[0];
-    for (const AVSampleFormat* format = encoder.sample_fmts; *format != AV_SAMPLE_FMT_NONE;
-         ++format) {
+    const AVSampleFormat* formats = supported_by(encoder).formats;
+    AVSampleFormat best = formats[0];
+    for (const AVSampleFormat* format = formats; *format != AV_SAMPLE_FMT_NONE; ++format) {
         best = merit(*format) > merit(best) ? *format : best;
     }
     return best;
@@ -32,12 +53,13 @@ AVSampleFormat choose_sample_format(const AVCodec& encoder, const AVCodecContext
 
 /// The source's rate, or else the lowest above it, or else the highest.
 int choose_sample_rate(const AVCodec& encoder, int source) {
-    if (encoder.supported_samplerates == nullptr) {
+    const int* rates = supported_by(encoder).rates;
+    if (rates == nullptr) {
         return source;
     }
     const auto cost = [&](int rate) { return std::pair(rate < source, std::abs(rate - source)); };
-    int best = encoder.supported_samplerates[0];
-    for (const int* rate = encoder.supported_samplerates; *rate != 0; ++rate) {
+    int best = rates[0];
+    for (const int* rate = rates; *rate != 0; ++rate) {
         best = cost(*rate) < cost(best) ? *rate : best;
     }
     return best;

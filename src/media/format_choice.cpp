@@ -103,9 +103,12 @@ AVCodecID choose_codec(const Input& input, const AVCodecContext& source,
         avformat_query_codec(&container, source.codec_id, FF_COMPLIANCE_EXPERIMENTAL) == 0 ||
         (is_one_of(container, "opus") && source.codec_id != AV_CODEC_ID_OPUS);
     const bool same = keeps_format(input.path(), output);
-    if (same || (is_own_container(input, container) && !is_one_of(container, "mpegts"))
+    const bool fits =
+        same || (is_own_container(input, container) && !is_one_of(container, "mpegts"))
             ? !refused
-            : takes(container, source.codec_id) && (!usually_pcm || is_pcm(source.codec_id))) {
+            : takes(container, source.codec_id) && (!usually_pcm || is_pcm(source.codec_id));
+    // Newer muxers put PCM in an MP4, in a form that older readers cannot play.
+    if (fits && (same || !is_one_of(container, "mp4") || !is_pcm(source.codec_id))) {
         return source.codec_id;
     }
     if (is_lossless(source.codec_id) && !is_lossless(container.audio_codec)) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "media/no_audio.h"
+#include "splice/ogg.h"
+#include "splice/tags.h"
 
 namespace leeward::media {
 namespace {
@@ -55,6 +57,12 @@ Input::Input(const Path& path, Framing framing, const Path& named)
     if (audio_.empty()) {
         throw NoAudio(path_);
     }
+    if (is_file() && is_one_of("ogg") && audio_[0]->codecpar->codec_id == AV_CODEC_ID_VORBIS) {
+        const splice::OggPages pages = splice::find_ogg_pages(splice::Source(bytes_.file()));
+        if (pages.streams == 1 && pages.timed == 1 && pages.last_granule > 0) {
+            samples_on_one_page_ = pages.last_granule;
+        }
+    }
 }
 
 void Input::open() {
@@ -75,6 +83,10 @@ void Input::open() {
     format_.reset(format);
     bytes_.rethrow();
     check(status, path_, "cannot be read as audio or video");
+    if (is_file() && avio_tell(bytes_.io()) == 0) {  // FFmpeg 9 takes an ID3 tag for AC-3's sound
+        avio_seek(bytes_.io(), splice::between_tags(splice::Source(bytes_.file())).offset,
+                  SEEK_SET);
+    }
     if (is_wave && format->nb_streams > 0 &&
         format->streams[0]->codecpar->ch_layout.nb_channels == 2) {
         set_wave_packet_bytes(*format, kWavePacketBytes);
@@ -170,6 +182,9 @@ Packet Input::read() {
         // The stream has checked a WAV's length, and an endless one's last packet is always short.
         if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && !bytes_.wave()) {
             throw FileError(path_, "is damaged or truncated: a packet is incomplete");
+        }
+        if (const Skips skips = skips_of(*packet); samples_on_one_page_ && skips.end > 0) {
+            set_skips(*packet, {.start = skips.start});
         }
         wanted_[packet->stream_index] += packet->size;
         packet->time_base = format_->streams[packet->stream_index]->time_base;

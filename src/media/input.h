@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "media/byte_stream.h"
@@ -36,6 +37,9 @@ public:
     Packet read();
     /// Whether it has ended in mid-packet, and is a live recording that never stated a length.
     bool was_cut_short() const { return cut_short_; }
+    /// The length of a Vorbis stream whose sound is all on one Ogg page. FFmpeg counts the first
+    /// packet there, which gives no samples, so its packets are left with their padding on.
+    std::optional<std::int64_t> samples_on_one_page() const { return samples_on_one_page_; }
 
 private:
     void open();
@@ -50,6 +54,7 @@ private:
     std::vector<const AVStream*> audio_;
     std::map<int, std::int64_t> wanted_;  ///< Streams, and the bytes that each has given.
     bool cut_short_ = false;
+    std::optional<std::int64_t> samples_on_one_page_;
 };
 
 /// Why FFmpeg cannot decode an audio track; empty if it can.

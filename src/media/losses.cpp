@@ -1,6 +1,6 @@
 #include "media/losses.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -147,6 +147,18 @@ void add_matroska_losses(const Input& input, const Input& output, std::vector<st
     }
 }
 
+void add_wavpack_losses(const Input& input, std::vector<std::string>& lost) {
+    if (input.bytes().file().bytes_at(0, 128).find("RIFF") != std::string::npos) {
+        lost.emplace_back("the chunks of the WAV that it was packed from");
+    }
+    // Only the top bit of a block's flags tells DSD, which FFmpeg decodes to PCM.
+    Input again(input.path());
+    if (const Packet block = again.read();
+        block && splice::little(bytes_of(*block), 24, 4) >> 31U != 0) {
+        lost.emplace_back("its one-bit DSD, which became PCM");
+    }
+}
+
 }  // namespace
 
 Tags tags_of(const AVDictionary* tags) {
@@ -160,7 +172,8 @@ Tags tags_of(const AVDictionary* tags) {
 
 bool is_stale_tag(const std::string& key) {
     // The rest are Matroska's statistics, which may have a language after their names.
-    return splice::is_gain_tag(key) || key.starts_with("_STATISTICS_") ||
+    return splice::is_gain_tag(key) || key.starts_with("comment-iTunNORM") ||
+           key.starts_with("_STATISTICS_") ||
            av_match_name(key.substr(0, key.find('-')).c_str(),
                          "BPS,DURATION,NUMBER_OF_FRAMES,NUMBER_OF_BYTES") != 0;
 }
@@ -195,9 +208,8 @@ std::vector<std::string> find_losses(const Input& input, const io::PendingFile& 
     if (input.is_file() && input.is_one_of("mov") && keeps_format(input.path(), output.path())) {
         lost.emplace_back("any box that FFmpeg does not know");
     }
-    if (input.is_one_of("wv") &&
-        input.bytes().file().bytes_at(0, 128).find("RIFF") != std::string::npos) {
-        lost.emplace_back("the chunks of the WAV that it was packed from");
+    if (input.is_file() && input.is_one_of("wv")) {
+        add_wavpack_losses(input, lost);
     }
     if (lost.empty()) {
         return {};

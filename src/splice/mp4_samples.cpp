@@ -255,7 +255,7 @@ void write_packets(Box& stbl, const Packets& packets, bool same_times) {
         size_table += as_big(size, 4);
     }
     Box* compact = stbl.find("stz2");
-    (compact != nullptr ? *compact : stbl.at("stsz")) = {"stsz", std::move(size_table)};
+    (compact != nullptr ? *compact : stbl.at("stsz")) = Box{"stsz", std::move(size_table)};
     if (!same_times) {
         write_durations(stbl.at("stts"), durations.first(done));
         write_chunks(stbl, chunks);

@@ -130,7 +130,7 @@ std::int64_t renew_headers(std::vector<std::string>& headers, std::string_view c
 }  // namespace
 
 OggPages find_ogg_pages(const Source& file) {
-    OggPages pages{{between_tags(file).offset, 0}, 0, 0};
+    OggPages pages{{between_tags(file).offset, 0}, 0, 0, 0};
     for (;;) {
         const auto [header, body] = page_at(file, pages.range.end());
         if (header.empty()) {
@@ -142,6 +142,7 @@ OggPages find_ogg_pages(const Source& file) {
         }
         pages.streams += (big(header, 5, 1) & 2U) != 0 ? 1 : 0;
         pages.last_granule = static_cast<std::int64_t>(little(header, 6, 8));
+        pages.timed += pages.last_granule > 0 ? 1 : 0;
         pages.range.size = body.end() - pages.range.offset;
     }
 }

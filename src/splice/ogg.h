@@ -10,6 +10,7 @@ struct OggPages {
     Range range;  ///< From the first page to the end of the last.
     std::int64_t last_granule;
     std::size_t streams;  ///< Side by side, chained, or parted by bytes that are no page.
+    std::size_t timed;    ///< Pages on which a packet of sound ends.
 };
 
 /// Throws if the last page is cut short. Many recorders never mark a last page, so that is no

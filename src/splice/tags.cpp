@@ -77,7 +77,9 @@ std::vector<Range> tags_after(const Source& file, std::int64_t start) {
 }
 
 bool is_stale_frame(std::string_view name, std::string_view content) {
-    if (name != "TXXX" && name != "TXX") {
+    if (name == "COMM" || name == "COM") {  // its description follows an encoding and a language
+        content.remove_prefix(std::min<std::size_t>(content.size(), 4));
+    } else if (name != "TXXX" && name != "TXX") {
         return name == "RVA2" || name == "RGAD" || name == "MLLT" || name == "MLL" ||
                name == "ASPI";
     }
@@ -157,7 +159,8 @@ std::string renew_ape(std::string_view tag) {
 bool is_gain_tag(std::string_view name) {
     std::string start(name.substr(0, 16));
     std::ranges::transform(start, start.begin(), [](unsigned char c) { return std::tolower(c); });
-    return start.starts_with("replaygain_") || start.starts_with("r128_");
+    return start.starts_with("replaygain_") || start.starts_with("r128_") ||
+           start.starts_with("itunnorm");
 }
 
 Range between_tags(const Source& file) {

@@ -6,7 +6,7 @@
 
 namespace leeward::splice {
 
-/// Whether a tag of this name holds ReplayGain, or Opus's form of it.
+/// Whether a tag of this name holds ReplayGain, or Opus's or Apple's form of it.
 bool is_gain_tag(std::string_view name);
 
 /// What lies between the tags that can be put before and after any stream.

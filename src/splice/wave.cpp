@@ -181,6 +181,16 @@ std::vector<Chunk> all_chunks(const Source& file, const Header& header, Range sa
     return chunks;
 }
 
+/// From version 2, a bext chunk has five measures of loudness, where 0x7FFF means unknown.
+Edit forget_loudness(const Source& file, Range bext) {
+    constexpr std::int64_t kVersion = 346;
+    constexpr std::int64_t kLoudness = 412;
+    constexpr std::string_view kUnknown = "\xFF\x7F\xFF\x7F\xFF\x7F\xFF\x7F\xFF\x7F";
+    const bool has_loudness = bext.size >= kLoudness + std::ssize(kUnknown) &&
+                              little(file.at(bext.offset + kVersion, 2), 0, 2) >= 2;
+    return overwrite(bext.offset + kLoudness, std::string(has_loudness ? kUnknown : ""));
+}
+
 }  // namespace
 
 bool are_more_samples(std::string_view next, std::int64_t room) {
@@ -255,6 +265,8 @@ Edits renew_chunks(const Source& file) {
             edits.push_back(overwrite(offset, style.filler));
             edits.push_back(overwrite(content.offset,
                                       std::string(std::min(content.size, kMostTextBytes), '\0')));
+        } else if (name == "bext") {
+            edits.push_back(forget_loudness(file, content));
         } else if (name == "id3 " || name == "ID3 ") {
             edits.push_back(
                 overwrite(content.offset, renew_id3(file.at(content.offset, content.size))));

@@ -9,6 +9,7 @@ from scipy import signal
 from tools import (
     LEEWARD,
     METHODS,
+    ROOT,
     assert_cleaned,
     clean,
     cleaned_every_way,
@@ -130,6 +131,19 @@ def test_another_extension_converts(windy, name, codec):
     leeward("clean", "in.flac", "-o", name)
     assert probe(name)["streams"][0]["codec_name"] == codec
     assert float(leeward("compare", "in.flac", name).stdout.split()[-2]) > -3
+
+
+@pytest.mark.parametrize("codec", ["pcm_f32le", "pcm_s32le"])
+def test_a_deep_wave_converts_to_a_flac_that_libsndfile_opens(gust, codec):
+    ffmpeg("-i", gust, "-c:a", codec, "in.wav")
+    leeward("clean", "in.wav", "-o", "out.flac")
+    assert (sf.info("out.flac").subtype, sf.info("out.flac").frames) == ("PCM_24", sf.info(gust).frames)
+
+
+def test_dsd_that_becomes_pcm_is_named():
+    """The fixture is 0.1 s of DSD's silence, packed by `wavpack --raw-pcm=2822400,1,1`."""
+    said = leeward("mix", ROOT / "tests/fixtures/dsd.wv", "--noise", "white", "--snr", 20, "-o", "out.wv").stderr
+    assert b"one-bit DSD, which became PCM" in said
 
 
 @pytest.mark.parametrize("length", [0, 1, 100])

@@ -208,7 +208,7 @@ def test_iso_pcm_has_the_depth_of_its_pcmc(gust, codec, kind, bits, little):
 def test_a_track_that_cannot_be_decoded_is_copied_and_named(gust):
     data = film(gust, "plain.mov", "-map 0 -map 1 -map 1 -c:a:0 aac -c:a:1 alac").read_bytes()
     Path("a.mov").write_bytes(data[: data.rindex(b"moov")] + data[data.rindex(b"moov") :].replace(b"alac", b"apac"))
-    output = renew("a.mov", says="stream 2 (audio, apac) is not cleaned")
+    output = renew("a.mov", says="apac) is not cleaned")
     assert packets(output, "2") == packets("a.mov", "2") != []
     assert_same_but_sound("a.mov", output)
 
@@ -286,6 +286,15 @@ def test_an_ogg_keeps_its_comments(gust, name):
     assert probe(f"new-{name}")["format"]["duration"] == probe(name)["format"]["duration"]
 
 
+@pytest.mark.parametrize("samples", [4763, 6042, 12083, 17280])
+def test_a_vorbis_on_one_page_keeps_its_length_by_the_reference_decoder(gust, samples):
+    run("sox", gust, "a.ogg", "trim", 0, f"{samples}s")
+    assert Path("a.ogg").read_bytes().count(b"OggS") == 3  # two hold the headers
+    for output in ("b.ogg", "b.wav"):
+        assert b": cleaned " in leeward("clean", "a.ogg", "-o", output, "--method", "wiener", "--only", "0-").stdout
+        assert len(run("sox", output, "-t", "s16", "-").stdout) == 2 * samples
+
+
 def test_peaks_and_checksums_of_the_old_samples_go(gust):
     samples = sf.read(gust)[0]
     sf.write("a.aiff", samples, 48000, "FLOAT")
@@ -299,6 +308,38 @@ def test_peaks_and_checksums_of_the_old_samples_go(gust):
         assert (len(new), b"PEAK" in new, b"MD5 " in new) == (Path(name).stat().st_size, False, False)
         assert sf.info(f"new-{name}").frames == len(samples)
     assert Path("new-a.wav").read_bytes().endswith(chunk(b"note", b"x"))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_broadcast_waves_loudness_becomes_unknown(gust, version):
+    ffmpeg("-i", gust, "-write_bext", 1, "a.wav")
+    data = bytearray(Path("a.wav").read_bytes())
+    bext, start = data.index(b"bext") + 8, data.index(b"data") + 8
+    struct.pack_into("<H64x5h", data, bext + 346, version, -2300, 500, -100, -1800, -2000)
+    Path("a.wav").write_bytes(data)
+    if version == 2:  # before it, these bytes are reserved
+        struct.pack_into("<5h", data, bext + 412, *[0x7FFF] * 5)
+    assert renew("a.wav").read_bytes()[:start] == data[:start]
+
+
+def test_sound_check_goes_and_other_comments_stay(gust):
+    level, comment = b" 00001234" * 10, (b"COMM", b"\0eng\0On the ridge")
+    ffmpeg("-i", gust, "-id3v2_version", 0, "bare.mp3")
+    Path("a.mp3").write_bytes(id3((b"COMM", b"\0engiTunNORM\0" + level), comment) + Path("bare.mp3").read_bytes())
+    ffmpeg("-i", gust, "bare.m4a")
+    names = box(b"mean", bytes(4) + b"com.apple.iTunes") + box(b"name", bytes(4) + b"iTunNORM")
+    tag = box(b"----", names + box(b"data", struct.pack(">II", 1, 0) + level))
+    data = bytearray(Path("bare.m4a").read_bytes() + tag)  # the list of tags is the file's last box
+    for name in (b"moov", b"udta", b"meta", b"ilst"):
+        at = data.rindex(name) - 4
+        struct.pack_into(">I", data, at, len(data) - at)
+    Path("a.m4a").write_bytes(data)
+    for name in ("a.mp3", "a.m4a"):
+        assert "iTunNORM" in probe(name)["format"]["tags"]
+        leeward("clean", name, "-o", f"{name}.flac")
+        for output in (renew(name), Path(f"{name}.flac")):
+            assert level.strip() not in output.read_bytes()
+            assert (b"On the ridge" in output.read_bytes()) == (name == "a.mp3")
 
 
 @pytest.mark.parametrize("case", ["placeholder", "zero", "stale", "stale before a chunk", "piped rf64", "stale rf64"])

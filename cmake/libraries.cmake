@@ -34,9 +34,9 @@ if(LEEWARD_FILES)
   need_modules(FFmpeg "FFmpeg 5.1 or later" "libavformat-dev libavcodec-dev libavutil-dev libswresample-dev"
     libavformat>=59.27 libavcodec libavutil libswresample)
   need_modules(Xiph "libFLAC and libogg" "libflac-dev libogg-dev" flac ogg)
-  if(LEEWARD_TESTS)
-    need_package(GTest "GoogleTest (unless -DLEEWARD_TESTS=OFF)" libgtest-dev)
-  endif()
+endif()
+if(LEEWARD_TESTS)
+  need_package(GTest "GoogleTest (unless -DLEEWARD_TESTS=OFF)" libgtest-dev)
 endif()
 
 if(missing_titles)

@@ -9,22 +9,16 @@ store=${LEEWARD_SOURCES:-$root/build/sources}/$suite
 folder=$store/$package
 
 if [ ! -d "$folder/tree" ]; then
-    "$root/scripts/need" dpkg-dev debian-archive-keyring >&2
-    # A private apt, so that the machine's own lists stay as they are.
-    apt=(apt-get -qq -o "Dir::Etc::SourceList=$store/apt/sources.list" -o Dir::Etc::SourceParts=-
-        -o "Dir::State::Lists=$store/apt/lists" -o "Dir::Cache=$store/apt" -o "APT::Sandbox::User=$(id -un)")
-    if [ -z "$(find "$store/apt/updated" -mmin -600 2>/dev/null)" ]; then
-        mkdir -p "$store/apt/lists/partial"
-        entry="deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] http://deb.debian.org"
-        printf '%s\n' "$entry/debian $suite main" "$entry/debian-security $suite-security main" \
-            >"$store/apt/sources.list"
-        "${apt[@]}" update --error-on=any >&2
-        touch "$store/apt/updated"
-    fi
-    rm -rf "$folder"
+    "$root/scripts/need" dpkg-dev >&2
     mkdir -p "$folder"
     cd "$folder"
-    "${apt[@]}" source --only-source --download-only "$package" >&2
+    # The .dsc comes last, so it means that the archives are whole.
+    if ! compgen -G '*.dsc' >/dev/null; then
+        mkdir -p fetching
+        (cd fetching && "$root/packaging/apt.sh" "$store/apt" deb-src "$suite" source --only-source --download-only "$package") >&2
+        mv fetching/*.tar.* . && mv fetching/* . && rmdir fetching
+    fi
+    rm -rf unpacking
     # apt has checked the archives against Debian's signed index.
     dpkg-source --no-check --no-copy -x ./*.dsc unpacking >/dev/null
     mv unpacking tree

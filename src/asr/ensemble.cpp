@@ -1,6 +1,6 @@
 #include "asr/ensemble.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>

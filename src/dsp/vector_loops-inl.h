@@ -9,7 +9,6 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <type_traits>
 
@@ -63,7 +62,8 @@ HWY_INLINE float row_sum(std::size_t count, Term term) {
 template <std::size_t kRows, std::size_t kVectors, class Tag, class Product>
 HWY_INLINE void product_tile(Tag tag, const Product& product, std::size_t row, std::size_t column) {
     constexpr std::size_t kStep = hn::MaxLanes(Tag());
-    std::array<std::array<decltype(product.start(tag, 0, 0)), kVectors>, kRows> sums;
+    // std::array is compiled for no instruction set, so it cannot construct NEON's vectors.
+    decltype(product.start(tag, 0, 0)) sums[kRows][kVectors];  // NOLINT(*-avoid-c-arrays)
 #pragma GCC unroll 8
     for (std::size_t r = 0; r < kRows; ++r) {
 #pragma GCC unroll 8
@@ -72,7 +72,7 @@ HWY_INLINE void product_tile(Tag tag, const Product& product, std::size_t row, s
         }
     }
     for (std::size_t k = 0; k < product.depth; ++k) {
-        std::array<decltype(product.right(tag, 0, 0)), kVectors> right;
+        decltype(product.right(tag, 0, 0)) right[kVectors];  // NOLINT(*-avoid-c-arrays)
 #pragma GCC unroll 8
         for (std::size_t v = 0; v < kVectors; ++v) {
             right[v] = product.right(tag, k, column + v * kStep);

@@ -1,6 +1,6 @@
 #include "transcript/spreadsheet.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

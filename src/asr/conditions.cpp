@@ -6,6 +6,7 @@
 #include "asr/filterbank.h"
 #include "dsp/filters.h"
 #include "dsp/levels.h"
+#include "noise/impact_synthesiser.h"
 #include "noise/mixer.h"
 #include "noise/wind_synthesiser.h"
 
@@ -44,14 +45,15 @@ void colour(std::span<float> noise, Random& random) {
 }
 
 /// Returns the range of signal-to-noise ratios in dB.
-std::pair<float, float> render(std::span<float> noise, Condition condition, const Talkers& talkers,
+std::pair<float, float> render(std::span<float> noise, Condition condition, const Talkers& recorded,
                                Random& random) {
     const auto seed = [&] { return random.below(~std::size_t{0}); };
     for (const auto& [kind, lowest, highest] : {std::tuple(Condition::kTalker, 8, 24),
                                                 {Condition::kLoudTalker, 6, 18},
-                                                {Condition::kFaintTalker, 14, 28}}) {
+                                                {Condition::kFaintTalker, 14, 28},
+                                                {Condition::kSounds, 0, 20}}) {
         if (condition == kind) {
-            talkers(seed())->render(noise);
+            recorded(seed())->render(noise);
             return {lowest, highest};
         }
     }
@@ -59,8 +61,12 @@ std::pair<float, float> render(std::span<float> noise, Condition condition, cons
         WindSynthesiser(kSampleRate, seed()).render(noise);
         return {-6, 12};
     }
+    if (condition == Condition::kImpacts) {
+        ImpactSynthesiser(kSampleRate, seed()).render(noise);
+        return {-2, 16};
+    }
     if (random.chance(0.2F)) {
-        babble(talkers, seed())->render(noise);
+        babble(recorded, seed())->render(noise);
         return {5, 20};
     }
     std::ranges::generate(noise, [&] { return random.uniform(-1, 1); });
@@ -70,14 +76,14 @@ std::pair<float, float> render(std::span<float> noise, Condition condition, cons
 
 }  // namespace
 
-void corrupt(std::span<float> samples, Condition condition, const Talkers& talkers,
+void corrupt(std::span<float> samples, Condition condition, const Talkers& recorded,
              std::uint64_t seed) {
     if (condition == Condition::kAsRecorded) {
         return;
     }
     Random random(seed);
     std::vector<float> noise(samples.size());
-    const auto [lowest, highest] = render(noise, condition, talkers, random);
+    const auto [lowest, highest] = render(noise, condition, recorded, random);
     const float gain = noise_gain(audible_energy(samples), audible_energy(noise) + 1e-20,
                                   random.uniform(lowest, highest));
     std::ranges::transform(samples, noise, samples.begin(),

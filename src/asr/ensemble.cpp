@@ -14,8 +14,45 @@ namespace {
 /// The frames of an utterance count as this many independent ones.
 constexpr float kSureness = 4;
 constexpr float kLeastShare = 0.1F;
+constexpr int kAdaptationRounds = 2;
+
+const std::vector<Mixture>& adapted_mixtures(const Member& member) {
+    return member.adapted.empty() ? member.mixtures : member.adapted;
+}
 
 }  // namespace
+
+Scorer scorer_for(const Voter& voter, const Transforms& transforms) {
+    std::vector<Evidence> evidence;
+    for (const auto& [member, share, draws] : voter) {
+        const auto found = transforms.find(member);
+        const float weight = share / static_cast<float>(draws.size());
+        for (const Matrix& features : draws) {
+            evidence.push_back(found == transforms.end()
+                                   ? Evidence{&member->mixtures, features, weight}
+                                   : Evidence{&adapted_mixtures(*member),
+                                              transformed(found->second, features), weight});
+        }
+    }
+    return Scorer(std::move(evidence));
+}
+
+Transforms learn_transforms(const Hmm& hmm, std::span<const Voter> voters,
+                            std::span<const BestPath> paths) {
+    std::map<const Member*, Adaptation> adaptations;
+    for (std::size_t i = 0; i < voters.size(); ++i) {
+        for (const Hearing& hearing : voters[i]) {
+            adaptations[hearing.member].add(hmm, hearing.draws[0], paths[i]);
+        }
+    }
+    Transforms transforms;
+    for (const auto& [member, adaptation] : adaptations) {
+        if (adaptation.frames() >= kLeastFramesToAdapt) {
+            transforms[member] = adaptation.learn(adapted_mixtures(*member), kAdaptationRounds);
+        }
+    }
+    return transforms;
+}
 
 Ensemble::Ensemble(const Model& model, EnsembleOptions options)
     : model_(model), options_(std::move(options)) {
@@ -59,12 +96,12 @@ std::vector<float> Ensemble::suitability(ConstMatrixView mel) const {
     return shares;
 }
 
-std::vector<Scorer> Ensemble::hear(std::span<const float> samples) const {
+std::vector<Voter> Ensemble::voters(std::span<const float> samples) const {
     const Matrix mel = mel_powers(samples);
     const bool blends = model_.chooses() && members_.size() > 1;
     const std::vector<float> shares =
         blends ? suitability(mel.view()) : std::vector(members_.size(), 1.0F);
-    std::vector<std::vector<Evidence>> voters(blends ? 1 : members_.size());
+    std::vector<Voter> voters(voter_count());
     for (std::size_t i = 0; i < members_.size(); ++i) {
         if (shares[i] == 0) {
             continue;
@@ -79,12 +116,19 @@ std::vector<Scorer> Ensemble::hear(std::span<const float> samples) const {
             treated_features(treatment, options_.remove_wind, samples, mel.view(),
                              derive_seed(model_.seed, members_[i]->name), count);
         for (Matrix& features : draws) {
-            voters[blends ? 0 : i].push_back({&members_[i]->mixtures,
-                                              project(members_[i]->projection, std::move(features)),
-                                              shares[i] / static_cast<float>(draws.size())});
+            features = project(members_[i]->projection, std::move(features));
         }
+        voters[blends ? 0 : i].push_back({members_[i], shares[i], std::move(draws)});
     }
-    return {std::make_move_iterator(voters.begin()), std::make_move_iterator(voters.end())};
+    return voters;
+}
+
+std::vector<Scorer> Ensemble::hear(std::span<const float> samples) const {
+    std::vector<Scorer> scorers;
+    for (const Voter& voter : voters(samples)) {
+        scorers.push_back(scorer_for(voter));
+    }
+    return scorers;
 }
 
 }  // namespace leeward::asr

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "asr/adaptation.h"
 #include "asr/model.h"
 #include "asr/scorer.h"
 
@@ -13,14 +16,36 @@ struct EnsembleOptions {
     WindRemover remove_wind;  ///< For the members that were trained behind one.
 };
 
+/// An utterance as one member hears it.
+struct Hearing {
+    const Member* member;
+    float share;
+    std::vector<Matrix> draws;  ///< The features under each draw of the mask.
+};
+
+/// The hearings that are decoded as one.
+using Voter = std::vector<Hearing>;
+
+/// One speaker's transforms. A member without one is not adapted.
+using Transforms = std::map<const Member*, Transform>;
+
+Scorer scorer_for(const Voter& voter, const Transforms& transforms = {});
+
+/// From one speaker's utterances and the path through each, for the members that hear enough.
+Transforms learn_transforms(const Hmm& hmm, std::span<const Voter> voters,
+                            std::span<const BestPath> paths);
+
 /// Decides which of a model's members hear an utterance, and how much each counts.
 class Ensemble {
 public:
     /// The model must outlive it. Throws std::invalid_argument if no member is called `only`.
     Ensemble(const Model& model, EnsembleOptions options);
 
-    /// One scorer for each voter. A model that chooses has a single voter, in which the members
-    /// that suit the audio are blended.
+    /// A model that chooses has a single voter, in which the members that suit the audio are
+    /// blended. Otherwise each member is one.
+    std::vector<Voter> voters(std::span<const float> samples) const;
+    std::size_t voter_count() const { return model_.chooses() ? 1 : members_.size(); }
+    /// A scorer for each of those, without adaptation.
     std::vector<Scorer> hear(std::span<const float> samples) const;
 
 private:

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "asr/adaptation.h"
 #include "asr/decoder.h"
 #include "transcript/text.h"
 
@@ -91,6 +92,14 @@ void Estimation::for_each(std::span<Utterance* const> utterances,
     });
 }
 
+void Estimation::for_each(std::span<const Sitting> sittings,
+                          const std::function<void(const Sitting&)>& work) const {
+    tbb::parallel_for(std::size_t{0}, sittings.size(), [&](std::size_t i) {
+        tbb::this_task_arena::isolate([&] { work(sittings[i]); });
+        std::ranges::for_each(sittings[i], tick_, &Utterance::frames);
+    });
+}
+
 void Estimation::align_evenly(std::span<Utterance* const> utterances) {
     for_each(utterances, [&](Utterance& utterance) {
         const std::vector<Phone> phones =
@@ -168,6 +177,29 @@ Projection Estimation::project_features(const Hmm& hmm) {
     });
     measure_features();
     return projection;
+}
+
+void Estimation::adapt_features(std::span<const Sitting> sittings, const Hmm& hmm,
+                                const std::vector<Mixture>& mixtures) {
+    for_each(sittings, [&](const Sitting& sitting) {
+        std::vector<Matrix> features(sitting.size());
+        Adaptation adaptation;
+        for (std::size_t i = 0; i < sitting.size(); ++i) {
+            features[i] = set_.features(*sitting[i]);
+            const std::vector<FrameLabel> labels = set_.labels(*sitting[i]);
+            std::vector<Place> places(labels.size());
+            std::ranges::transform(labels, places.begin(), &FrameLabel::place);
+            if (sitting[i]->aligned) {
+                adaptation.add(hmm, features[i], places);
+            }
+        }
+        if (adaptation.frames() >= kLeastFramesToAdapt) {
+            const Transform transform = adaptation.learn(mixtures, 1);
+            for (std::size_t i = 0; i < sitting.size(); ++i) {
+                set_.set_features(*sitting[i], transformed(transform, features[i]));
+            }
+        }
+    });
 }
 
 void Estimation::update_transitions(Hmm& hmm) const {

@@ -15,6 +15,8 @@ namespace leeward::asr {
 class Estimation {
 public:
     using Utterance = TrainingSet::Utterance;
+    /// Utterances of one voice that share a transform, and the noise of one place.
+    using Sitting = std::vector<Utterance*>;
 
     /// `tick` is called often, from any thread, with the frames worked through since the last call.
     /// Throws if the corpus has too little sound to learn from.
@@ -27,6 +29,8 @@ public:
 
     void for_each(std::span<Utterance* const> utterances,
                   const std::function<void(Utterance&)>& work) const;
+    void for_each(std::span<const Sitting> sittings,
+                  const std::function<void(const Sitting&)>& work) const;
 
     /// The flat start: quiet frames are silence, and the phones share the rest equally.
     void align_evenly(std::span<Utterance* const> utterances);
@@ -39,6 +43,9 @@ public:
     std::vector<Moments> moments() const;
     /// Learns a projection, and replaces all the features by its results.
     Projection project_features(const Hmm& hmm);
+    /// Learns a transform for each sitting that is long enough, and applies it to its features.
+    void adapt_features(std::span<const Sitting> sittings, const Hmm& hmm,
+                        const std::vector<Mixture>& mixtures);
     void update_transitions(Hmm& hmm) const;
     /// Improves `mixtures`, which may be empty. `gaussians` is by state.
     void update_mixtures(const Hmm& hmm, std::span<const std::size_t> gaussians, int iterations,

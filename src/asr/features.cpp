@@ -49,7 +49,7 @@ Matrix cepstral_features(ConstMatrixView mel) {
     for (std::size_t band = 0; band < kMelBands; ++band) {
         level += mean(mel[band]) / kMelBands;
     }
-    Matrix logs(kMelBands, frames);
+    Matrix logs(kMelBands, frames, Unset());
     for (std::size_t band = 0; band < kMelBands; ++band) {
         std::ranges::transform(mel[band], logs[band].begin(),
                                [scale = static_cast<float>(1 / level)](float power) {
@@ -58,7 +58,7 @@ Matrix cepstral_features(ConstMatrixView mel) {
     }
     kernels::logarithm(logs.values());
     static const Matrix cosines = make_cosines();
-    Matrix cepstra(frames, cosines.columns());
+    Matrix cepstra(frames, cosines.columns(), Unset());
     kernels::multiply_transposed(logs.view(), cosines.view(), cepstra.view());
 
     // Digital silence says nothing of the microphone, and would drag the mean far down.
@@ -71,7 +71,7 @@ Matrix cepstral_features(ConstMatrixView mel) {
             ++heard;
         }
     }
-    Matrix features(frames, kFeatures);
+    Matrix features(frames, kFeatures, Unset());
     for (std::size_t t = 0; t < frames; ++t) {
         for (std::size_t i = 0; i < kCepstra; ++i) {
             features[t][i] = cepstra[t][i] - static_cast<float>(sums[i] * (1 / heard));
@@ -83,6 +83,16 @@ Matrix cepstral_features(ConstMatrixView mel) {
     regress(part(0), part(1));
     regress(part(1), part(2));
     return features;
+}
+
+void map_to_features(ConstMatrixView frames, ConstMatrixView map, std::span<const float> offset,
+                     MatrixView to) {
+    // Two runs of whole vectors that overlap, since a lone column costs as much as a vector.
+    for (const auto& [first, count] :
+         {std::pair<std::size_t, std::size_t>(0, 32), {kFeatures - 8, 8}}) {
+        kernels::multiply(frames, map.column_range(first, count), to.column_range(first, count),
+                          {offset.empty() ? nullptr : &offset[first], to.rows, count, 0});
+    }
 }
 
 }  // namespace leeward::asr

@@ -11,4 +11,8 @@ constexpr std::size_t kFeatures = 3 * kCepstra;
 /// accelerations. The input's level does not matter.
 Matrix cepstral_features(ConstMatrixView mel);
 
+/// to = frames map + offset, where `map` has kFeatures columns and `offset` is a row or empty.
+void map_to_features(ConstMatrixView frames, ConstMatrixView map, std::span<const float> offset,
+                     MatrixView to);
+
 }  // namespace leeward::asr

@@ -20,8 +20,9 @@ constexpr double kTwoPi = 2 * std::numbers::pi;
 
 constexpr std::size_t kSize = 512;
 constexpr std::size_t kBins = kSize / 2 + 1;
-constexpr std::size_t kBatch = RealFft::kMostFrames;
+constexpr std::size_t kBatch = 3 * RealFft::kMostFrames;
 constexpr std::size_t kBandColumns = 32;  // whole vectors
+constexpr std::size_t kBandsAtOnce = 8;
 
 double mel_from_hz(double hz) { return 1127 * std::log(1 + hz / 700); }
 
@@ -29,6 +30,8 @@ struct Tables {
     Matrix window{1, kWindow};
     Matrix filters{kBins, kBandColumns};
     Matrix level_weights{1, kMelBands};
+    /// For each run of kBandsAtOnce filters, the first bin under it and the one past its last.
+    std::array<std::pair<std::size_t, std::size_t>, kBandColumns / kBandsAtOnce> reach{};
 
     Tables() {
         for (std::size_t n = 0; n < kWindow; ++n) {
@@ -40,6 +43,10 @@ struct Tables {
             for (std::size_t band = 0; band < kMelBands; ++band) {
                 filters[bin][band] = static_cast<float>(
                     std::max(0.0, 1 - std::abs(mel / spacing() - static_cast<double>(band + 1))));
+                if (auto& [first, end] = reach[band / kBandsAtOnce]; filters[bin][band] > 0) {
+                    first = end == 0 ? bin : first;
+                    end = bin + 1;
+                }
             }
         }
         for (std::size_t band = 0; band < kMelBands; ++band) {
@@ -75,10 +82,11 @@ Matrix frame_powers(ConstMatrixView mel) {
 /// The samples under a batch of frames. Before the first and after the last, they are zero.
 void emphasise(std::span<const float> samples, std::size_t first_frame, std::span<float> out) {
     constexpr std::size_t kLead = (kWindow - kFrameHop) / 2;
-    std::ranges::fill(out, 0.0F);
     const std::size_t skipped = first_frame == 0 ? kLead + 1 : 0;
     const std::size_t first = first_frame * kFrameHop + skipped - kLead;
     const std::size_t count = std::min(out.size() - skipped, samples.size() - first);
+    std::ranges::fill(out.first(skipped), 0.0F);
+    std::ranges::fill(out.subspan(skipped + count), 0.0F);
     for (std::size_t i = 0; i < count; ++i) {
         out[skipped + i] = samples[first + i] - kPreEmphasis * samples[first + i - 1];
     }
@@ -88,22 +96,31 @@ void emphasise(std::span<const float> samples, std::size_t first_frame, std::spa
 
 Matrix mel_powers(std::span<const float> samples) {
     const Tables& table = tables();
-    Matrix mel(kMelBands, frame_count(samples.size()));
+    Matrix mel(kMelBands, frame_count(samples.size()), Unset());
     std::array<float, kBatch * kFrameHop + kWindow - kFrameHop> emphasised;
     thread_local const std::unique_ptr<RealFft> fft = RealFft::make(kSize);
-    Matrix frames(kBatch, kSize);
-    Spectrogram spectra(kBatch, kBins);
+    Matrix frames(RealFft::kMostFrames, kSize);
+    Spectrogram spectra(frames.rows(), kBins);
     Matrix powers(kBatch, kBins);
     Matrix bands(kBatch, kBandColumns);
     for (std::size_t first = 0; first < mel.columns(); first += kBatch) {
         emphasise(samples, first, emphasised);
-        for (std::size_t t = 0; t < kBatch; ++t) {
-            std::transform(table.window[0].begin(), table.window[0].end(),
-                           &emphasised[t * kFrameHop], frames[t].begin(), std::multiplies());
+        for (std::size_t done = 0; done < kBatch; done += frames.rows()) {
+            for (std::size_t t = 0; t < frames.rows(); ++t) {
+                std::transform(table.window[0].begin(), table.window[0].end(),
+                               &emphasised[(done + t) * kFrameHop], frames[t].begin(),
+                               std::multiplies());
+            }
+            fft->forward(frames.view(), spectra.view());
+            kernels::squared_magnitudes(spectra.values(), powers.values().subspan(done * kBins));
         }
-        fft->forward(frames.view(), spectra.view());
-        kernels::squared_magnitudes(spectra.values(), powers.values());
-        kernels::multiply(powers.view(), table.filters.view(), bands.view());
+        for (std::size_t band = 0; band < kMelBands; band += kBandsAtOnce) {
+            const auto [low, end] = table.reach[band / kBandsAtOnce];
+            kernels::multiply(
+                powers.view().column_range(low, end - low),
+                table.filters.view().row_range(low, end - low).column_range(band, kBandsAtOnce),
+                bands.view().column_range(band, kBandsAtOnce));
+        }
         const std::size_t count = std::min(kBatch, mel.columns() - first);
         transpose(bands.view().row_range(0, count).column_range(0, kMelBands),
                   mel.view().column_range(first, count));

@@ -1,9 +1,11 @@
 #include "asr/model.h"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -18,7 +20,7 @@ using Json = nlohmann::json;
 static_assert(std::endian::native == std::endian::little, "arrays are saved as they lie in memory");
 
 constexpr std::string_view kMagic = "leeward model ";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 void require(bool holds, std::string_view what) {
     if (!holds) {
@@ -26,8 +28,42 @@ void require(bool holds, std::string_view what) {
     }
 }
 
-std::string checksum(std::string_view bytes) {
-    return fmt::format("{:016x}", derive_seed(0, bytes));
+/// Version 1 has FNV-1a. Later ones take eight bytes at a step, and turn the high bits down.
+std::string checksum(std::string_view bytes, double version) {
+    std::uint64_t hash = 0;
+    for (std::uint64_t word = 0; version > 1 && bytes.size() >= sizeof word;
+         bytes.remove_prefix(sizeof word)) {
+        std::memcpy(&word, bytes.data(), sizeof word);
+        hash = std::rotl((hash ^ word) * 0x9E3779B97F4A7C15, 32) + 1;
+    }
+    return fmt::format("{:016x}", derive_seed(hash, bytes));
+}
+
+/// A Gaussian in bfloat16, the upper halves of floats. Its constant keeps its lower half too.
+using ShortGaussian = std::array<std::uint16_t, kTerms + 1>;
+
+float widened(std::uint16_t upper, std::uint16_t lower = 0) {
+    return std::bit_cast<float>(std::uint32_t{upper} << 16U | lower);
+}
+
+ShortGaussian shortened(std::span<const float> gaussian) {
+    ShortGaussian halves{};
+    for (std::size_t i = 0; i < 2 * kFeatures; ++i) {
+        halves[i] = (std::bit_cast<std::uint32_t>(gaussian[i]) + 0x8000U) >> 16U;
+    }
+    // The constant changes so that the weight does not.
+    const auto log_area = [](double linear, double square) {
+        return square < 0 ? -linear * linear / (4 * square) - 0.5 * std::log(-square) : 0;
+    };
+    double constant = gaussian.back();
+    for (std::size_t i = 0; i < kFeatures; ++i) {
+        constant += log_area(gaussian[i], gaussian[kFeatures + i]) -
+                    log_area(widened(halves[i]), widened(halves[kFeatures + i]));
+    }
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(constant));
+    halves[kTerms - 1] = bits >> 16U;
+    halves[kTerms] = bits & 0xFFFFU;
+    return halves;
 }
 
 /// The arrays and long texts, one after another. The header has the [offset, size] of each.
@@ -41,19 +77,28 @@ public:
         return {offset, bytes.size()};
     }
 
-    Json add_member(const Member& member) {
+    Json add_mixtures(std::span<const Mixture> mixtures, bool in_short) {
         std::vector<std::uint16_t> sizes;
-        std::vector<float> rows;
-        for (const Mixture& mixture : member.mixtures) {
+        const std::size_t offset = body.size();
+        for (const Mixture& mixture : mixtures) {
             sizes.push_back(static_cast<std::uint16_t>(mixture.rows()));
-            rows.insert(rows.end(), mixture.values().begin(), mixture.values().end());
+            for (std::size_t g = 0; g < mixture.rows(); ++g) {
+                in_short ? add(shortened(mixture[g])) : add(mixture[g]);
+            }
         }
+        const Json place{offset, body.size() - offset};
+        return {{in_short ? "short_gaussians" : "gaussians", place}, {"sizes", add(sizes)}};
+    }
+
+    Json add_member(const Member& member, bool in_short) {
         Json json{{"name", member.name},
                   {"removes_wind", member.treatment.removes_wind},
                   {"projection", add(member.projection.values())},
-                  {"sizes", add(sizes)},
-                  {"gaussians", add(rows)},
                   {"condition", add(member.condition.values())}};
+        json.update(add_mixtures(member.mixtures, in_short));
+        if (!member.adapted.empty()) {
+            json["adapted"] = add_mixtures(member.adapted, in_short);
+        }
         if (const std::optional<Mask>& mask = member.treatment.mask) {
             json["mask"] = {
                 {"noise", add(std::vector<std::int16_t>(mask->noise->begin(), mask->noise->end()))},
@@ -66,17 +111,38 @@ public:
     std::string body;
 };
 
-Matrix parse_matrix(std::span<const float> values, std::size_t columns, std::size_t most_rows) {
-    require(values.size() % columns == 0 && values.size() <= most_rows * columns &&
-                std::ranges::count_if(values, [](float x) { return !(std::abs(x) < 1e9F); }) == 0,
-            "a matrix is malformed");
-    Matrix matrix(values.size() / columns, columns);
-    std::ranges::copy(values, matrix.values().begin());
+Matrix checked(Matrix matrix) {
+    unsigned wild = 0;
+    for (const float x : matrix.values()) {
+        wild |= std::abs(x) < 1e9F ? 0U : 1U;
+    }
+    require(wild == 0, "a matrix is malformed");
     return matrix;
 }
 
-Mixture parse_mixture(std::span<const float> values) {
-    return parse_matrix(values, kTerms, kMostGaussians);
+Matrix parse_matrix(std::string_view bytes, std::size_t columns, std::size_t most_rows) {
+    const std::size_t row_bytes = columns * sizeof(float);
+    require(bytes.size() % row_bytes == 0 && bytes.size() <= most_rows * row_bytes,
+            "a matrix is malformed");
+    Matrix matrix(bytes.size() / row_bytes, columns, Unset());
+    std::ranges::copy(bytes, reinterpret_cast<char*>(matrix.values().data()));
+    return checked(std::move(matrix));
+}
+
+Mixture parse_mixture(std::string_view bytes) {
+    return parse_matrix(bytes, kTerms, kMostGaussians);
+}
+
+Mixture parse_short_mixture(std::string_view bytes) {
+    Mixture mixture(bytes.size() / sizeof(ShortGaussian), kTerms, Unset());
+    for (std::size_t g = 0; g < mixture.rows(); ++g) {
+        ShortGaussian halves;
+        std::memcpy(halves.data(), &bytes[g * sizeof halves], sizeof halves);
+        std::transform(halves.begin(), halves.end() - 2, mixture[g].begin(),
+                       [](std::uint16_t half) { return widened(half); });
+        mixture[g].back() = widened(halves[kTerms - 1], halves[kTerms]);
+    }
+    return checked(std::move(mixture));
 }
 
 class BodyReader {
@@ -117,24 +183,35 @@ public:
         return mask;
     }
 
+    std::vector<Mixture> mixtures(const Json& json, std::size_t states) const {
+        const bool in_short = json.contains("short_gaussians");
+        const std::size_t each = in_short ? sizeof(ShortGaussian) : kTerms * sizeof(float);
+        std::string_view rest = bytes(json.at(in_short ? "short_gaussians" : "gaussians"));
+        std::vector<Mixture> mixtures;
+        for (const std::size_t size : array<std::uint16_t>(json.at("sizes"))) {
+            require(size > 0 && size <= kMostGaussians && size * each <= rest.size(),
+                    "a mixture is missing");
+            const std::string_view own = rest.substr(0, size * each);
+            mixtures.push_back(in_short ? parse_short_mixture(own) : parse_mixture(own));
+            rest.remove_prefix(own.size());
+        }
+        require(mixtures.size() == states, "a member has another number of states");
+        return mixtures;
+    }
+
     Member member(const Json& json, std::size_t states) const {
-        Member member{
-            .name = json.at("name"),
-            .treatment = {.removes_wind = json.at("removes_wind")},
-            .projection = parse_matrix(array<float>(json.at("projection")), kFeatures, kSpliced),
-            .condition = parse_mixture(array<float>(json.at("condition")))};
+        Member member{.name = json.at("name"),
+                      .treatment = {.removes_wind = json.at("removes_wind")},
+                      .projection = parse_matrix(bytes(json.at("projection")), kFeatures, kSpliced),
+                      .mixtures = mixtures(json, states),
+                      .condition = parse_mixture(bytes(json.at("condition")))};
         require(member.projection.rows() % kSpliced == 0, "a projection is malformed");
         if (json.contains("mask")) {
             member.treatment.mask = mask(json["mask"]);
         }
-        const auto gaussians = array<float>(json.at("gaussians"));
-        std::span<const float> rest = gaussians;
-        for (const std::size_t size : array<std::uint16_t>(json.at("sizes"))) {
-            require(size > 0 && size * kTerms <= rest.size(), "a mixture is missing");
-            member.mixtures.push_back(parse_mixture(rest.first(size * kTerms)));
-            rest = rest.subspan(size * kTerms);
+        if (json.contains("adapted")) {
+            member.adapted = mixtures(json["adapted"], states);
         }
-        require(member.mixtures.size() == states, "a member has another number of states");
         return member;
     }
 
@@ -155,13 +232,19 @@ Model parse_header_and_body(std::string_view bytes) try {
                 .lexicon = std::string(reader.bytes(header.at("lexicon"))),
                 .phone_bigram = std::string(reader.bytes(header.at("phone_bigram"))),
                 .word_bigram = std::string(reader.bytes(header.at("word_bigram"))),
-                .seed = header.at("seed")};
+                .seed = header.at("seed"),
+                .adapts = header.value("adapts", false)};
+    if (header.contains("phone_trigram")) {
+        model.phone_trigram = reader.bytes(header["phone_trigram"]);
+    }
     const Json& members = header.at("members");
     require(!members.empty() && members.size() <= kMostMembers, "it has no members, or too many");
-    for (const Json& json : members) {
-        model.members.push_back(reader.member(json, model.hmm.states()));
-        require((model.members.back().condition.rows() > 0) == model.chooses(),
-                "a member lacks its condition");
+    model.members.resize(members.size());
+    tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t i) {
+        model.members[i] = reader.member(members.at(i), model.hmm.states());
+    });
+    for (const Member& member : model.members) {
+        require((member.condition.rows() > 0) == model.chooses(), "a member lacks its condition");
     }
     return model;
 } catch (const Json::exception& error) {
@@ -173,18 +256,20 @@ Model parse_header_and_body(std::string_view bytes) try {
 std::string serialise(const Model& model) {
     BodyWriter writer;
     Json header{{"seed", model.seed},
+                {"adapts", model.adapts},
                 {"phones", model.hmm.phones},
                 {"tying", writer.add(model.hmm.tying)},
                 {"stay", writer.add(model.hmm.stay)},
                 {"lexicon", writer.add(model.lexicon)},
                 {"phone_bigram", writer.add(model.phone_bigram)},
+                {"phone_trigram", writer.add(model.phone_trigram)},
                 {"word_bigram", writer.add(model.word_bigram)}};
     for (const Member& member : model.members) {
-        header["members"].push_back(writer.add_member(member));
+        header["members"].push_back(writer.add_member(member, model.adapts));
     }
     const std::string rest =
         header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n' + writer.body;
-    const std::string first = fmt::format("{}{} {}\n", kMagic, kVersion, checksum(rest));
+    const std::string first = fmt::format("{}{} {}\n", kMagic, kVersion, checksum(rest, kVersion));
     if (first.size() + rest.size() > kLargestModelBytes) {
         throw std::runtime_error(fmt::format(
             "the model passes the limit of {} MiB; train fewer states, Gaussians or masks",
@@ -205,8 +290,11 @@ Model parse_model(std::string_view bytes) {
             kVersion));
     }
     Model model;
-    tbb::parallel_invoke([&] { require(first[3] == checksum(bytes), "its checksum is wrong"); },
-                         [&] { model = parse_header_and_body(bytes); });
+    tbb::parallel_invoke(
+        [&] {
+            require(first[3] == checksum(bytes, *text::number(first[2])), "its checksum is wrong");
+        },
+        [&] { model = parse_header_and_body(bytes); });
     return model;
 }
 

@@ -10,7 +10,7 @@
 namespace leeward::asr {
 
 constexpr std::size_t kMostMembers = 32;
-/// Nearly four times the largest that the defaults make.
+/// Three times the largest that the defaults make.
 constexpr std::size_t kLargestModelBytes = std::size_t{2000} << 20U;
 
 /// One recogniser of an ensemble.
@@ -22,21 +22,26 @@ struct Member {
     /// How the audio that this member is meant for sounds, untreated. Either every member has one,
     /// and the audio chooses among them, or none has, and they all vote.
     Mixture condition;
+    /// By state, for features that are adapted to their speaker. Without them, `mixtures` serve.
+    std::vector<Mixture> adapted;
 };
 
 /// All that recognition needs. The members share one set of HMMs.
 struct Model {
     Hmm hmm;
     std::vector<Member> members;
-    std::string lexicon;       ///< As Lexicon reads it.
-    std::string phone_bigram;  ///< ARPA.
-    std::string word_bigram;   ///< ARPA, from the training text.
-    std::uint64_t seed = 0;    ///< For the draws of the masks.
+    std::string lexicon;        ///< As Lexicon reads it.
+    std::string phone_bigram;   ///< ARPA.
+    std::string word_bigram;    ///< ARPA, from the training text.
+    std::uint64_t seed = 0;     ///< For the draws of the masks.
+    std::string phone_trigram;  ///< ARPA, or empty.
+    bool adapts = false;        ///< Whether recognition learns a transform for each speaker.
 
     bool chooses() const { return members.front().condition.rows() > 0; }
 };
 
-/// The format is in docs/formats.md. Throws past kLargestModelBytes.
+/// The format is in docs/formats.md. The Gaussians of a model that adapts are rounded to half their
+/// size. Throws past kLargestModelBytes.
 std::string serialise(const Model& model);
 
 /// Throws if the bytes are damaged, or from a later release.

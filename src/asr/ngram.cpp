@@ -170,42 +170,57 @@ NGram::Step NGram::step(History history, WordNumber word) const {
     return {cost, next};
 }
 
-void BigramCounts::add(std::span<const std::string> sentence) {
+void NGramCounts::add(std::span<const std::string> sentence) {
     for (std::size_t i = 0; i <= sentence.size(); ++i) {
         const std::string word = i < sentence.size() ? sentence[i] : "</s>";
-        ++unigrams_[word];
-        ++bigrams_[i > 0 ? sentence[i - 1] : "<s>"][word];
+        std::string history;
+        ++counts_[0][history][word];
+        for (std::size_t back = 1; back < counts_.size() && back <= i + 1; ++back) {
+            history.insert(0, (back <= i ? sentence[i - back] : "<s>") + ' ');
+            ++counts_[back][history][word];
+        }
     }
 }
 
-std::string BigramCounts::to_arpa() const {
-    const auto sum = [](const std::map<std::string, double>& counts) {
-        double total = 0;
-        std::ranges::for_each(counts, [&](const auto& entry) { total += entry.second; });
-        return total;
-    };
-    const double seen = sum(unigrams_) + static_cast<double>(unigrams_.size());
-    const auto unigram = [&](const std::string& word) { return (unigrams_.at(word) + 1) / seen; };
+std::string NGramCounts::to_arpa() const {
+    // Each history lends the shorter one a count for each kind of word that has followed it.
     std::map<std::string, double> back_offs;
-    std::string bigrams;
-    std::size_t count = 0;
-    for (const auto& [before, followers] : bigrams_) {
-        const auto kinds = static_cast<double>(followers.size());
-        const double total = sum(followers) + kinds;
-        back_offs[before] = std::log10(kinds / total);
-        for (const auto& [word, times] : followers) {
-            bigrams +=
-                fmt::format("{:.4f} {} {}\n", std::log10((times + kinds * unigram(word)) / total),
-                            before, word);
-            ++count;
+    std::vector<Table> chances = counts_;
+    for (std::size_t length = 0; length < chances.size(); ++length) {
+        for (auto& [history, followers] : chances[length]) {
+            const auto kinds = static_cast<double>(followers.size());
+            double total = kinds;
+            std::ranges::for_each(followers, [&](const auto& entry) { total += entry.second; });
+            back_offs[history] = std::log10(kinds / total);
+            const std::string shorter = history.substr(history.find(' ') + 1);
+            for (auto& [word, chance] : followers) {
+                chance += length == 0 ? 1 : kinds * chances[length - 1].at(shorter).at(word);
+                chance /= total;
+            }
         }
     }
-    std::string arpa = fmt::format("\\data\\\nngram 1={}\nngram 2={}\n\\1-grams:\n-99 <s> {:.4f}\n",
-                                   unigrams_.size() + 1, count, back_offs["<s>"]);
-    for (const auto& [word, times] : unigrams_) {
-        arpa += fmt::format("{:.4f} {} {:.4f}\n", std::log10(unigram(word)), word, back_offs[word]);
+    std::string head = "\\data\\\n";
+    std::string body;
+    for (std::size_t order = 1; order <= chances.size(); ++order) {
+        std::size_t count = 0;
+        const auto list = [&](double log10, const std::string& words) {
+            body += fmt::format("{:.4f} {}", log10, words);
+            body +=
+                order < chances.size() ? fmt::format(" {:.4f}\n", back_offs[words + ' ']) : "\n";
+            ++count;
+        };
+        body += fmt::format("\\{}-grams:\n", order);
+        if (order == 1) {
+            list(kImpossibleLog10, "<s>");
+        }
+        for (const auto& [history, followers] : chances[order - 1]) {
+            for (const auto& [word, chance] : followers) {
+                list(std::log10(chance), history + word);
+            }
+        }
+        head += fmt::format("ngram {}={}\n", order, count);
     }
-    return arpa + "\\2-grams:\n" + bigrams + "\\end\\\n";
+    return head + body + "\\end\\\n";
 }
 
 }  // namespace leeward::asr

@@ -55,17 +55,21 @@ private:
     std::unordered_map<std::uint64_t, History> numbers_;
 };
 
-/// Estimates a bigram from sentences, with Witten-Bell interpolation.
-class BigramCounts {
+/// Estimates a model from sentences, with Witten-Bell interpolation.
+class NGramCounts {
 public:
+    explicit NGramCounts(std::size_t order) : counts_(order) {}
+
     /// Makes a word possible, whether or not it is ever seen.
-    void allow(const std::string& word) { unigrams_[word]; }
+    void allow(const std::string& word) { counts_[0][""][word]; }
     void add(std::span<const std::string> sentence);
     std::string to_arpa() const;
 
 private:
-    std::map<std::string, double> unigrams_;
-    std::map<std::string, std::map<std::string, double>> bigrams_;
+    /// By a history, with a space after each of its words, and then by the word that follows.
+    using Table = std::map<std::string, std::map<std::string, double>>;
+
+    std::vector<Table> counts_;  ///< By the length of the history.
 };
 
 }  // namespace leeward::asr

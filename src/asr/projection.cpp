@@ -169,7 +169,7 @@ MatrixXd rotation(const Matrix& covariances, const VectorXd& counts) {
 
 Matrix project(const Projection& projection, Matrix features) {
     if (projection.rows() > 0) {
-        kernels::multiply(Spliced(features).view(), projection.view(), features.view());
+        map_to_features(Spliced(features).view(), projection.view(), {}, features.view());
     }
     return features;
 }

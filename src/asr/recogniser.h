@@ -13,6 +13,8 @@ struct SearchOptions {
     std::optional<float> lm_scale;
     std::optional<float> penalty;
     std::optional<float> beam;
+    bool adapts = true;   ///< If the model does.
+    bool bigram = false;  ///< For phones, in place of the model's trigram.
 };
 
 /// Speech to words or phones, with times and confidences. Threads may share one.
@@ -27,12 +29,22 @@ public:
 
     const std::vector<std::string>& unknown_words() const { return grammar_.unknown_words(); }
     Words recognise(std::span<const float> samples) const;
+    /// For one speaker's utterances in one place, which are adapted to together, on all threads.
+    /// `tick` is called often, from any of them, and may throw.
+    std::vector<Words> recognise(std::span<const std::span<const float>> utterances,
+                                 const std::function<void()>& tick) const;
 
 private:
+    BestPath decode(Scorer scorer, Beam beam) const;
+    /// One voter's path through each utterance.
+    std::vector<BestPath> decode_all(std::span<const Voter> utterances,
+                                     const std::function<void()>& tick) const;
+
     const Hmm& hmm_;
     Ensemble ensemble_;
     WordLoop grammar_;
     Beam beam_;
+    bool adapts_;
     mutable tbb::concurrent_queue<std::unique_ptr<Decoder>> idle_decoders_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "asr/adaptation.h"
 #include "asr/conditions.h"
 #include "asr/estimation.h"
 #include "asr/ngram.h"
@@ -14,6 +15,7 @@ namespace leeward::asr {
 namespace {
 
 using Utterance = TrainingSet::Utterance;
+using Sitting = Estimation::Sitting;
 
 /// The flat start's rounds, by their Gaussians in a state. They use this many frames.
 constexpr std::array<std::size_t, 22> kFirstRounds{1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2,
@@ -27,6 +29,8 @@ constexpr std::size_t kMonophoneGaussians = 15;
 constexpr std::size_t kTriphoneGaussians = 12;
 constexpr std::size_t kConditionGaussians = 48;
 constexpr std::size_t kConditionFrames = 100000;
+/// About as much as a speaker gives in use. Shorter sittings also rehearse more places.
+constexpr std::size_t kSittingFrames = 6000;
 
 struct Recipe {
     std::string name;
@@ -35,7 +39,7 @@ struct Recipe {
     std::vector<MaskChoice> masks{1};  ///< Several take turns, in training only.
 };
 
-std::vector<Recipe> recipes_for(const TrainingOptions& options) {
+std::vector<Recipe> recipes_for(const TrainingOptions& options, bool has_sounds) {
     if (options.multi_style) {
         return {{.name = "multi-style", .masks = options.masks}};
     }
@@ -50,13 +54,49 @@ std::vector<Recipe> recipes_for(const TrainingOptions& options) {
                            float snr_db) {
         return Recipe{name, condition, false, {{name, kind, snr_db}}};
     };
-    return {{"none"},
-            {"talker", Condition::kTalker},
-            masked("babble@15", Condition::kLoudTalker, MaskKind::kBabble, 15),
-            masked("babble@22", Condition::kFaintTalker, MaskKind::kBabble, 22),
-            {"steady", Condition::kSteady},
-            masked("white@25", Condition::kSteady, MaskKind::kWhite, 25),
-            {.name = "wind", .condition = Condition::kWind, .removes_wind = true}};
+    recipes = {{"none"},
+               {"talker", Condition::kTalker},
+               masked("babble@15", Condition::kLoudTalker, MaskKind::kBabble, 15),
+               masked("babble@22", Condition::kFaintTalker, MaskKind::kBabble, 22),
+               {"steady", Condition::kSteady},
+               masked("white@25", Condition::kSteady, MaskKind::kWhite, 25),
+               {.name = "wind", .condition = Condition::kWind, .removes_wind = true}};
+    if (options.triphones) {
+        recipes.push_back({"impacts", Condition::kImpacts});
+    }
+    if (has_sounds) {
+        recipes.push_back({"sounds", Condition::kSounds});
+    }
+    return recipes;
+}
+
+std::size_t frames_in(const Sitting& sitting) {
+    std::size_t frames = 0;
+    std::ranges::for_each(sitting, [&](const Utterance* one) { frames += one->frames; });
+    return frames;
+}
+
+/// Each voice's utterances in order, cut whenever there are `frames`. What is left over joins the
+/// last.
+std::vector<Sitting> sittings_of(std::vector<Utterance*> utterances, std::size_t frames) {
+    std::ranges::stable_sort(utterances, {}, &Utterance::voice);
+    std::vector<Sitting> sittings;
+    for (auto first = utterances.begin(); first != utterances.end();) {
+        const auto end = std::ranges::upper_bound(first, utterances.end(), (*first)->voice, {},
+                                                  &Utterance::voice);
+        std::size_t left = frames_in({first, end});
+        sittings.emplace_back();
+        for (std::size_t held = 0; first != end; ++first) {
+            if (!sittings.back().empty() && held >= frames && 2 * left >= frames) {
+                sittings.emplace_back();
+                held = 0;
+            }
+            sittings.back().push_back(*first);
+            held += (*first)->frames;
+            left -= (*first)->frames;
+        }
+    }
+    return sittings;
 }
 
 /// Evenly through the shorter utterances, on which a flat start finds its way soonest.
@@ -83,7 +123,7 @@ public:
         : set_(set),
           lexicon_(lexicon),
           options_(options),
-          recipes_(recipes_for(options)),
+          recipes_(recipes_for(options, set.has_sounds())),
           estimation_(set, lexicon, [this, &progress](std::size_t frames) {
               const std::scoped_lock lock(mutex_);
               frames_done_ += frames;
@@ -94,6 +134,12 @@ public:
             all_.push_back(&utterance);
             frames_ += utterance.frames;
         }
+        sittings_ = sittings_of(all_, options.triphones ? kSittingFrames : 0);
+        std::size_t adaptable = 0;
+        for (const Sitting& sitting : sittings_) {
+            adaptable += frames_in(sitting) >= 2 * kLeastFramesToAdapt ? frames_in(sitting) : 0;
+        }
+        trains_adaptively_ = options.triphones && 2 * adaptable > frames_;
     }
 
     Model run() {
@@ -109,8 +155,15 @@ public:
         if (std::ranges::none_of(all_, &Utterance::aligned)) {
             throw std::runtime_error("has no utterance whose audio fits its text");
         }
-        Model model{.hmm = hmm_, .seed = options_.seed};
-        add_bigrams(model);
+        if (trains_adaptively_) {
+            adapted_ = train_adaptively();
+            estimation_.align(all_, hmm_, adapted_, variant_cost_);
+            estimation_.update_transitions(hmm_);
+            estimation_.adapt_features(sittings_, hmm_, adapted_);
+            estimation_.update_mixtures(hmm_, gaussians_, 4, adapted_);
+        }
+        Model model{.hmm = hmm_, .seed = options_.seed, .adapts = options_.triphones};
+        add_language_models(model);
         for (const Recipe& recipe : recipes_) {
             model.members.push_back(train_member(recipe));
         }
@@ -128,7 +181,7 @@ private:
 
     std::size_t frames_to_do() const {
         return (kFirstRounds.size() + 1) * std::min(frames_, kFirstFrames) +
-               (2 + final_rounds() + 2 * recipes_.size()) * frames_;
+               (2 + final_rounds() + (trains_adaptively_ ? 4 : 2) * recipes_.size()) * frames_;
     }
 
     /// With triphones, silence has no contexts to split by, and so gets more Gaussians instead.
@@ -173,9 +226,25 @@ private:
         estimation_.update_mixtures(hmm_, gaussians_, 2, mixtures_);
     }
 
-    void add_bigrams(Model& model) const {
-        BigramCounts phone_counts;
-        BigramCounts word_counts;
+    /// Speaker-adaptive training (Anastasakos and others, 1996), which leaves the features adapted.
+    /// The transforms come while the mixtures are too small to have a Gaussian for each speaker.
+    std::vector<Mixture> train_adaptively() {
+        std::vector<Mixture> mixtures;
+        for (const std::size_t gaussians : {1, 3}) {
+            set_gaussians(std::min(gaussians, final_gaussians()));
+            estimation_.update_mixtures(hmm_, gaussians_, gaussians == 1 ? 1 : 2, mixtures);
+            estimation_.adapt_features(sittings_, hmm_, mixtures);
+        }
+        estimation_.measure_features();
+        set_gaussians(final_gaussians());
+        estimation_.update_mixtures(hmm_, gaussians_, 5, mixtures);
+        return mixtures;
+    }
+
+    void add_language_models(Model& model) const {
+        NGramCounts phone_pairs(2);
+        NGramCounts phone_triples(3);
+        NGramCounts word_counts(2);
         for (const Utterance* utterance : all_) {
             std::vector<std::string> phones;
             for (const auto [place, enters] : set_.labels(*utterance)) {
@@ -183,7 +252,8 @@ private:
                     phones.push_back(hmm_.phones[place.phone]);
                 }
             }
-            phone_counts.add(phones);
+            phone_pairs.add(phones);
+            phone_triples.add(phones);
             std::vector<std::string> words;
             for (const std::string_view word : text::split(utterance->words)) {
                 const bool is_marker = word.starts_with('<') && word.ends_with('>');
@@ -194,8 +264,10 @@ private:
             std::erase(words, "");
             word_counts.add(words);
         }
-        phone_counts.allow(hmm_.phones[kSilence]);
-        model.phone_bigram = phone_counts.to_arpa();
+        phone_pairs.allow(hmm_.phones[kSilence]);
+        phone_triples.allow(hmm_.phones[kSilence]);
+        model.phone_bigram = phone_pairs.to_arpa();
+        model.phone_trigram = options_.triphones ? phone_triples.to_arpa() : "";
         model.word_bigram = word_counts.to_arpa();
     }
 
@@ -212,6 +284,20 @@ private:
         return make_mask(noise, choice.snr_db);
     }
 
+    /// The utterances one after another, in the noise of one place.
+    std::vector<float> rehearsal(const Recipe& recipe, const Sitting& sitting) const {
+        std::vector<float> audio;
+        for (const Utterance* utterance : sitting) {
+            const std::vector<float> own = set_.audio(*utterance);
+            audio.insert(audio.end(), own.begin(), own.end());
+        }
+        corrupt(audio, recipe.condition,
+                recipe.condition == Condition::kSounds ? set_.sounds()
+                                                       : set_.talkers(sitting[0]->speaker),
+                derive_seed(options_.seed, recipe.name + sitting[0]->id));
+        return audio;
+    }
+
     /// From the clean alignments, which noise would only blur.
     Member train_member(const Recipe& recipe) {
         std::vector<Treatment> treatments;
@@ -223,23 +309,31 @@ private:
         const bool is_plain = recipe.condition == Condition::kAsRecorded && !recipe.removes_wind &&
                               treatments.size() == 1 && !treatments[0].mask;
         const bool chooses = options_.masks.empty();
+        if (is_plain) {
+            member.adapted = adapted_;
+        }
         if (is_plain && !chooses) {
             return member;
         }
         const std::size_t interval = frames_ / kConditionFrames + 1;
         std::vector<Matrix> untreated(all_.size());
-        estimation_.for_each(all_, [&](Utterance& utterance) {
-            const auto number = static_cast<std::size_t>(&utterance - all_[0]);
-            const std::uint64_t seed = derive_seed(options_.seed, recipe.name + utterance.id);
-            std::vector<float> audio = set_.audio(utterance);
-            corrupt(audio, recipe.condition, set_.talkers(utterance.speaker), seed);
-            const Matrix mel = mel_powers(audio);
-            if (chooses) {
-                untreated[number] = thinned(cepstral_features(mel.view()), interval);
+        estimation_.for_each(sittings_, [&](const Sitting& sitting) {
+            const std::vector<float> all_audio = rehearsal(recipe, sitting);
+            std::span<const float> rest = all_audio;
+            for (const Utterance* utterance : sitting) {
+                const auto number = static_cast<std::size_t>(utterance - all_[0]);
+                const std::span<const float> audio = rest.first(utterance->frames * kFrameHop);
+                rest = rest.subspan(audio.size());
+                const Matrix mel = mel_powers(audio);
+                if (chooses) {
+                    untreated[number] = thinned(cepstral_features(mel.view()), interval);
+                }
+                set_.set_features(
+                    *utterance,
+                    treated_features(
+                        treatments[number % treatments.size()], options_.remove_wind, audio,
+                        mel.view(), derive_seed(options_.seed, recipe.name + utterance->id), 1)[0]);
             }
-            set_.set_features(
-                utterance, treated_features(treatments[number % treatments.size()],
-                                            options_.remove_wind, audio, mel.view(), seed, 1)[0]);
         });
         estimation_.measure_features();
         if (chooses) {
@@ -252,6 +346,9 @@ private:
             }
             member.mixtures.clear();
             estimation_.update_mixtures(hmm_, gaussians_, 5, member.mixtures);
+            if (trains_adaptively_) {
+                member.adapted = train_adaptively();
+            }
         }
         return member;
     }
@@ -277,6 +374,8 @@ private:
     const TrainingOptions& options_;
     std::vector<Recipe> recipes_;
     std::vector<Utterance*> all_;
+    std::vector<Sitting> sittings_;
+    bool trains_adaptively_ = false;
     std::size_t frames_ = 0;
     std::size_t frames_done_ = 0;
     std::mutex mutex_;
@@ -286,6 +385,7 @@ private:
     float variant_cost_ = 0;
     Projection projection_;
     std::vector<Mixture> mixtures_;
+    std::vector<Mixture> adapted_;
     std::vector<std::size_t> gaussians_;
 };
 

@@ -1,9 +1,13 @@
 #include "asr/training_set.h"
 
+#include <array>
+
 #include "dsp/full_scale.h"
 
 namespace leeward::asr {
 namespace {
+
+constexpr std::size_t kSoundsInAPlace = 4;
 
 // For each frame. An utterance is all its audio, then its features, then its labels.
 constexpr std::size_t kAudioBytes = kFrameHop * sizeof(std::int16_t);
@@ -19,19 +23,33 @@ std::size_t labels_offset(const TrainingSet::Utterance& utterance) {
 
 }  // namespace
 
-void TrainingSet::add(Utterance utterance, std::span<const float> samples) {
+void TrainingSet::store_audio(Utterance& utterance, std::span<const float> samples,
+                              std::size_t bytes_per_frame) {
     utterance.frames = frame_count(samples.size());
-    utterance.offset =
-        end_.fetch_add(utterance.frames * (kAudioBytes + kFeatureBytes + sizeof(FrameLabel)));
+    utterance.offset = end_.fetch_add(utterance.frames * bytes_per_frame);
     std::vector<std::int16_t> rounded = as_16_bits(samples);
     rounded.resize(utterance.frames * kFrameHop);
     storage_.write(utterance.offset, std::as_bytes(std::span(rounded)));
+}
+
+void TrainingSet::add(Utterance utterance, std::span<const float> samples) {
+    store_audio(utterance, samples, kAudioBytes + kFeatureBytes + sizeof(FrameLabel));
     set_features(utterance, cepstral_features(mel_powers(samples).view()));
     const std::scoped_lock lock(mutex_);
     utterances_.push_back(std::move(utterance));
 }
 
-void TrainingSet::sort() { std::ranges::sort(utterances_, {}, &Utterance::id); }
+void TrainingSet::add_sound(std::string name, std::span<const float> samples) {
+    Utterance sound{std::move(name)};
+    store_audio(sound, samples, kAudioBytes);
+    const std::scoped_lock lock(mutex_);
+    sounds_.push_back(std::move(sound));
+}
+
+void TrainingSet::sort() {
+    std::ranges::sort(utterances_, {}, &Utterance::id);
+    std::ranges::sort(sounds_, {}, &Utterance::id);
+}
 
 std::vector<float> TrainingSet::audio(const Utterance& utterance) const {
     std::vector<std::int16_t> rounded(utterance.frames * kFrameHop);
@@ -60,6 +78,22 @@ void TrainingSet::set_labels(Utterance& utterance, std::span<const FrameLabel> l
     utterance.aligned = !labels.empty();
 }
 
+Clip TrainingSet::clip(const Utterance& utterance) const {
+    std::vector<float> samples = audio(utterance);
+    samples.resize(std::max<std::size_t>(samples.size(), 1));
+    return levelled_clip(samples);
+}
+
+Talkers TrainingSet::sounds() const {
+    return [this](std::uint64_t seed) {
+        Random random(seed);
+        std::array<Clip, kSoundsInAPlace> clips;
+        std::ranges::generate(clips, [&] { return clip(sounds_[random.below(sounds_.size())]); });
+        return std::make_unique<ClipSequence>(
+            [clips](Random& choice) { return clips[choice.below(clips.size())]; }, seed + 1);
+    };
+}
+
 Talkers TrainingSet::talkers(const std::string& except) const {
     const auto next = [this, except](Random& random) {
         const Utterance* choice = nullptr;
@@ -67,9 +101,7 @@ Talkers TrainingSet::talkers(const std::string& except) const {
              ++tries) {
             choice = &utterances_[random.below(utterances_.size())];
         }
-        std::vector<float> samples = audio(*choice);
-        samples.resize(std::max<std::size_t>(samples.size(), 1));
-        return levelled_clip(samples);
+        return clip(*choice);
     };
     return [next](std::uint64_t seed) { return std::make_unique<ClipSequence>(next, seed); };
 }

@@ -24,6 +24,7 @@ public:
         std::string id;
         std::string speaker;
         std::string words;  ///< With spaces between.
+        std::string voice;  ///< Utterances with the same one may share a transform.
         std::size_t frames = 0;
         std::size_t offset = 0;
         bool aligned = false;
@@ -33,6 +34,8 @@ public:
 
     /// With its features. Threads may add at once.
     void add(Utterance utterance, std::span<const float> samples);
+    /// A noise for the ensemble to rehearse. Threads may add at once.
+    void add_sound(std::string name, std::span<const float> samples);
     /// Ends the adding, in an order that does not depend on the threads.
     void sort();
 
@@ -47,12 +50,21 @@ public:
 
     /// Voices from the corpus. They are not `except`, if there is anyone else.
     Talkers talkers(const std::string& except) const;
+    bool has_sounds() const { return !sounds_.empty(); }
+    /// Each is a few of the added sounds, by turns.
+    Talkers sounds() const;
 
 private:
+    /// Finds room for `bytes_per_frame`, and stores the audio at its start.
+    void store_audio(Utterance& utterance, std::span<const float> samples,
+                     std::size_t bytes_per_frame);
+    Clip clip(const Utterance& utterance) const;
+
     Storage& storage_;
     std::atomic<std::size_t> end_ = 0;
     std::mutex mutex_;
     std::vector<Utterance> utterances_;
+    std::vector<Utterance> sounds_;  ///< With audio alone.
 };
 
 }  // namespace leeward::asr

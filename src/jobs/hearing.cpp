@@ -1,9 +1,8 @@
 #include "jobs/hearing.h"
 
-#include <mutex>
-
 #include "corpus/text_files.h"
 #include "io/whole_file.h"
+#include "jobs/voices.h"
 
 namespace leeward::jobs {
 
@@ -34,27 +33,29 @@ io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
     return plan;
 }
 
+void PieceWords::add(const Piece& piece, Words words) {
+    for (Word& word : words) {
+        word.time = {word.time->start + piece.start_seconds, word.time->end + piece.start_seconds};
+    }
+    const std::scoped_lock lock(mutex_);
+    std::ranges::move(words, std::back_inserter(transcript_[piece.segment->id]));
+}
+
+Transcript PieceWords::in_order() && {
+    for (auto& [id, words] : transcript_) {
+        std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
+    }
+    return std::move(transcript_);
+}
+
 Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
                        const std::function<Words(const Piece&)>& hear,
                        const io::Observer& observer) {
-    Transcript transcript;
-    std::mutex mutex;
+    PieceWords words;
     const Tally tally = for_each_utterance(
-        corpus.recordings, long_audio,
-        [&](const Piece& piece) {
-            Words words = hear(piece);
-            for (Word& word : words) {
-                word.time = {word.time->start + piece.start_seconds,
-                             word.time->end + piece.start_seconds};
-            }
-            const std::scoped_lock lock(mutex);
-            std::ranges::move(words, std::back_inserter(transcript[piece.segment->id]));
-        },
+        corpus.recordings, long_audio, [&](const Piece& piece) { words.add(piece, hear(piece)); },
         observer);
-    for (auto& [id, words] : transcript) {
-        std::ranges::stable_sort(words, {}, [](const Word& word) { return word.time->start; });
-    }
-    return {std::move(transcript), tally};
+    return {std::move(words).in_order(), tally};
 }
 
 Tally written(io::PendingFile& output, const Transcription& result) {
@@ -67,7 +68,19 @@ corpus::Corpus read_recordings(const Path& input, io::Part part) {
     if (corpus.recordings.empty()) {
         throw io::FileError(input, "holds no audio or video");
     }
-    part.keep_in(corpus.recordings);
+    const std::map<std::string, std::string> voices = voices_of(corpus.recordings);
+    for (corpus::Recording& recording : corpus.recordings) {
+        for (corpus::Segment& segment : recording.segments) {
+            segment.speaker = voices.at(segment.id);
+        }
+    }
+    std::vector<VoiceGroup> groups = group_by_speaker(corpus.recordings);
+    part.keep_in(groups);
+    std::vector<corpus::Recording> kept;
+    for (const VoiceGroup& group : groups) {
+        std::ranges::for_each(group, [&](const corpus::Recording* one) { kept.push_back(*one); });
+    }
+    corpus.recordings = std::move(kept);
     return corpus;
 }
 

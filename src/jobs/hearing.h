@@ -2,6 +2,8 @@
 
 // What `recognize` and `align` share.
 
+#include <mutex>
+
 #include "asr/ensemble.h"
 #include "asr/lexicon.h"
 #include "io/output_plan.h"
@@ -34,6 +36,7 @@ asr::Model load_model(const Path& path);
 /// Only the pronunciations of `words`.
 asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
                           std::span<const std::string> words);
+/// Each segment's speaker is its voice, as voices.h has it. A part takes whole groups of them.
 corpus::Corpus read_recordings(const Path& input, io::Part part);
 io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
                         const Path& other_input = {});
@@ -41,6 +44,17 @@ io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
 Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
                        const std::function<Words(const Piece&)>& hear,
                        const io::Observer& observer);
+/// Gathers the words of pieces, whose times lie within them, from any thread and in any order.
+class PieceWords {
+public:
+    void add(const Piece& piece, Words words);
+    Transcript in_order() &&;
+
+private:
+    std::mutex mutex_;
+    Transcript transcript_;
+};
+
 Tally written(io::PendingFile& output, const Transcription& result);
 
 }  // namespace leeward::jobs

@@ -27,6 +27,10 @@ OptionTable options_of(TrainJob& job) {
                               }});
     mask.placeholder = "KIND@DB";
     mask.repeats = true;
+    table
+        .path("sounds", job.sounds,
+              "A folder of noises without speech, for the default ensemble to rehearse too")
+        .placeholder = "FOLDER";
     table.flag("multi-style", job.options.multi_style,
                "Train one recogniser on all the masks' noises, and add none in use");
     table.choice("context", job.options.triphones, {{"triphone", true}, {"none", false}},
@@ -48,6 +52,10 @@ OptionTable options_of(RecognizeJob& job) {
     table.number("penalty", job.search.penalty, {-1000, 1000},
                  "For each word or phone; more gives fewer");
     table.number("beam", job.search.beam, {10, 100000}, "Wider is slower and surer");
+    table.add({"no-adapt", "Hear each utterance once, without adapting to its speaker",
+               Option::Kind::kFlag,
+               [&job](const Option::Value& on) { job.search.adapts = !std::get<bool>(on); }});
+    table.flag("bigram", job.search.bigram, "For phones, use the bigram and not the trigram");
     add_part(table, job.part);
     return table;
 }

@@ -28,8 +28,19 @@ Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus
         observer.warn("these words are not in the lexicon, and cannot be recognised: " +
                       some_of(recogniser.unknown_words()));
     }
-    const auto hear = [&](const Piece& piece) { return recogniser.recognise(piece.samples); };
-    return hear_all(corpus, LongAudio::kCutAtPauses, hear, observer);
+    PieceWords words;
+    const auto hear = [&](std::span<const Piece> pieces, const io::Observer& shared) {
+        std::vector<std::span<const float>> utterances;
+        for (const Piece& piece : pieces) {
+            utterances.emplace_back(piece.samples);
+        }
+        std::vector<Words> heard = recogniser.recognise(utterances, [&] { shared.progress(0); });
+        for (std::size_t i = 0; i < pieces.size(); ++i) {
+            words.add(pieces[i], std::move(heard[i]));
+        }
+    };
+    const Tally tally = for_each_sitting(corpus.recordings, hear, observer);
+    return {std::move(words).in_order(), tally};
 }
 
 Tally recognize(const RecognizeJob& job, const io::Observer& observer) {

@@ -11,12 +11,15 @@
 #include "jobs/noise_library.h"
 #include "jobs/some_of.h"
 #include "jobs/utterances.h"
+#include "jobs/voices.h"
+#include "media/media_files.h"
 #include "transcript/text.h"
 
 namespace leeward::jobs {
 namespace {
 
 constexpr double kReadingShare = 0.2;
+constexpr std::size_t kLongestSoundSeconds = 120;
 
 asr::MaskChoice parse_mask(const std::string& name, io::OutputPlan& plan) {
     if (name == "none") {
@@ -52,11 +55,28 @@ asr::TrainingOptions options_for(const TrainJob& job, io::OutputPlan& plan) {
     if (job.options.multi_style && job.masks.empty()) {
         throw std::invalid_argument("multi-style training needs the masks to train on");
     }
+    if (!job.sounds.empty() && !job.masks.empty()) {
+        throw std::invalid_argument("--sounds is for the default ensemble, and so excludes --mask");
+    }
     asr::TrainingOptions options = job.options;
     for (const std::string& name : job.masks) {
         options.masks.push_back(parse_mask(name, plan));
     }
     return options;
+}
+
+/// Returns how many could not be used. Throws if that is all of them.
+std::size_t add_sounds(const Path& folder, const std::vector<Path>& files, asr::TrainingSet& set,
+                       const io::Observer& observer) {
+    const auto add = [&](std::size_t i, const io::Observer& /*observer*/) {
+        set.add_sound(files[i].string(),
+                      *load_clip(files[i], asr::kSampleRate, kLongestSoundSeconds));
+    };
+    const std::vector<std::string> failures = for_each_item(files, OnFailure::kWarn, add, observer);
+    if (!files.empty() && !set.has_sounds()) {
+        throw io::FileError(folder, "holds no sound that can be used");
+    }
+    return files.size() - static_cast<std::size_t>(std::ranges::count(failures, ""));
 }
 
 /// Each phone is a word.
@@ -106,6 +126,11 @@ Tally train(const TrainJob& job, const io::Observer& observer) {
     for (const corpus::Recording& recording : corpus.recordings) {
         plan.add_input(recording.path);
     }
+    std::vector<Path> sounds;
+    for (const Path& name :
+         job.sounds.empty() ? std::vector<Path>() : media::list_media(job.sounds)) {
+        plan.add_input(sounds.emplace_back(job.sounds / name));
+    }
     io::PendingFile output(plan, job.output);
     if (job.lexicon.empty() && corpus.phones.empty()) {
         throw std::invalid_argument("give --lexicon; only TIMIT trains without one");
@@ -120,15 +145,20 @@ Tally train(const TrainJob& job, const io::Observer& observer) {
 
     io::ScratchFile storage(output.is_file() ? job.output : "model");
     asr::TrainingSet set(storage);
-    const Tally tally = for_each_utterance(
+    const std::size_t failed_sounds = add_sounds(job.sounds, sounds, set, observer.step(0, 0));
+    const std::map<std::string, std::string> voices = voices_of(corpus.recordings);
+    Tally tally = for_each_utterance(
         corpus.recordings, LongAudio::kRefuse,
         [&](const Piece& piece) {
             std::string words;
             std::ranges::for_each(transcript.at(piece.segment->id),
                                   [&](const Word& word) { words += word.text + ' '; });
-            set.add({piece.segment->id, piece.segment->speaker, words}, piece.samples);
+            set.add(
+                {piece.segment->id, piece.segment->speaker, words, voices.at(piece.segment->id)},
+                piece.samples);
         },
         observer.step(0, kReadingShare));
+    tally.failed += failed_sounds;
     corpus = {};
 
     const asr::Model model = io::naming_failures(job.corpus, [&] {

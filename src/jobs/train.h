@@ -12,6 +12,7 @@ struct TrainJob {
     Path output;
     bool replace = false;
     std::vector<std::string> masks;  ///< `none`, `white@DB`, `babble@DB` or `FILE@DB`.
+    Path sounds;  ///< A folder of noises for one more member to rehearse, or empty.
     asr::TrainingOptions options{.remove_wind = remove_wind};  ///< Its masks come from those.
 };
 

@@ -4,11 +4,13 @@
 #include <tbb/task_arena.h>
 
 #include <cmath>
+#include <mutex>
 #include <set>
 
 #include "asr/pieces.h"
 #include "corpus/mono_reader.h"
 #include "jobs/some_of.h"
+#include "jobs/voices.h"
 
 namespace leeward::jobs {
 namespace {
@@ -19,36 +21,26 @@ std::size_t samples_in(double seconds) {
     return static_cast<std::size_t>(std::llround(std::min(seconds, 1e9) * asr::kSampleRate));
 }
 
-/// Reads one recording's utterances, and hands out their pieces a few at a time.
-class RecordingRun {
+/// Reads one recording's utterances in order, and hands over their pieces.
+class PieceReader {
 public:
-    RecordingRun(const corpus::Recording& recording, LongAudio long_audio, OnFailure on_failure,
-                 const std::function<void(const Piece&)>& work)
-        : recording_(recording), long_audio_(long_audio), on_failure_(on_failure), work_(work) {}
+    /// `ends` is whether the piece is its segment's last.
+    using Take = std::function<void(Piece piece, bool ends)>;
 
-    void run(const io::Observer& observer) {
+    PieceReader(const corpus::Recording& recording, LongAudio long_audio, Take take)
+        : recording_(recording), long_audio_(long_audio), take_(std::move(take)) {}
+
+    void read() const {
         const std::vector<corpus::Segment>& segments = recording_.segments;
-        try {
-            std::optional<corpus::MonoReader> reader(recording_);
-            for (; read_ < segments.size(); ++read_) {
-                // Cutting moves through a segment, and the next may overlap it.
-                if (read_ > 0 && is_cut(segments[read_ - 1]) &&
-                    segments[read_].span.start < segments[read_ - 1].span.end) {
-                    reader.emplace(recording_);
-                }
-                read_segment(*reader, segments[read_], observer);
+        std::optional<corpus::MonoReader> reader(recording_);
+        for (std::size_t i = 0; i < segments.size(); ++i) {
+            // Cutting moves through a segment, and the next may overlap it.
+            if (i > 0 && is_cut(segments[i - 1]) &&
+                segments[i].span.start < segments[i - 1].span.end) {
+                reader.emplace(recording_);
             }
-        } catch (const FileError&) {
-            work_through(observer);  // what came before the damage is still of use
-            throw;
+            read_segment(*reader, segments[i]);
         }
-        work_through(observer);
-    }
-
-    std::size_t utterances_done() const {
-        const corpus::Segment* unread = recording_.segments.data() + read_;
-        return read_ - static_cast<std::size_t>(
-                           std::distance(failed_.begin(), failed_.lower_bound(unread)));
     }
 
 private:
@@ -57,13 +49,10 @@ private:
                samples_in(segment.span.end - segment.span.start) > asr::kLongestPiece;
     }
 
-    void read_segment(corpus::MonoReader& reader, const corpus::Segment& segment,
-                      const io::Observer& observer) {
+    void read_segment(corpus::MonoReader& reader, const corpus::Segment& segment) const {
         const std::size_t longest = long_audio_ == LongAudio::kRefuse
                                         ? samples_in(60 * kLongestUtteranceMinutes)
                                         : asr::kLongestPiece;
-        const std::size_t most_waiting =
-            6 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
         const std::size_t start = samples_in(segment.span.start);
         const std::size_t length = samples_in(segment.span.end) - start;
         std::size_t done = 0;
@@ -86,39 +75,175 @@ private:
                 samples = samples.first(asr::first_piece_length(samples));
             }
             const double start_seconds = static_cast<double>(done) / asr::kSampleRate;
-            waiting_.push_back({&segment, start_seconds, {samples.begin(), samples.end()}});
+            take_({&segment, start_seconds, {samples.begin(), samples.end()}}, !too_long);
             done += samples.size();
-            if (waiting_.size() >= most_waiting) {
-                work_through(observer);
-            }
         } while (too_long);
-    }
-
-    void work_through(const io::Observer& observer) {
-        const std::vector<Piece> pieces = std::exchange(waiting_, {});
-        std::vector<Path> names;
-        names.reserve(pieces.size());
-        for (const Piece& piece : pieces) {
-            names.emplace_back(io::about(recording_.path, piece.segment->id));
-        }
-        const std::vector<std::string> failures = for_each_item(
-            names, on_failure_,
-            [&](std::size_t i, const io::Observer& /*observer*/) { work_(pieces[i]); },
-            observer.step(0, 0));
-        for (std::size_t i = 0; i < pieces.size(); ++i) {
-            if (!failures[i].empty()) {
-                failed_.insert(pieces[i].segment);
-            }
-        }
     }
 
     const corpus::Recording& recording_;
     LongAudio long_audio_;
-    OnFailure on_failure_;
-    const std::function<void(const Piece&)>& work_;
-    std::size_t read_ = 0;  ///< Segments.
-    std::vector<Piece> waiting_;
-    std::set<const corpus::Segment*> failed_;
+    Take take_;
+};
+
+/// The utterances that were read to their ends, and had no failure in any piece.
+class Outcome {
+public:
+    explicit Outcome(const std::vector<corpus::Recording>& recordings) {
+        for (const corpus::Recording& recording : recordings) {
+            total_ += recording.segments.size();
+        }
+    }
+
+    OnFailure on_failure() const { return total_ == 1 ? OnFailure::kThrow : OnFailure::kWarn; }
+
+    void was_read(const corpus::Segment* segment) {
+        const std::scoped_lock lock(mutex_);
+        is_done_.emplace(segment, true);
+    }
+    void failed(const corpus::Segment* segment) {
+        const std::scoped_lock lock(mutex_);
+        is_done_[segment] = false;
+    }
+
+    Tally tally() const {
+        const auto done = static_cast<std::size_t>(
+            std::ranges::count_if(is_done_, [](const auto& entry) { return entry.second; }));
+        return {.done = done, .failed = total_ - done};
+    }
+
+private:
+    std::size_t total_ = 0;
+    std::mutex mutex_;
+    std::map<const corpus::Segment*, bool> is_done_;
+};
+
+/// Works on one recording's pieces, a few at a time.
+void work_through(const corpus::Recording& recording, LongAudio long_audio,
+                  const std::function<void(const Piece&)>& work, Outcome& outcome,
+                  const io::Observer& observer) {
+    std::vector<Piece> waiting;
+    const auto catch_up = [&] {
+        const std::vector<Piece> pieces = std::exchange(waiting, {});
+        std::vector<Path> names;
+        names.reserve(pieces.size());
+        for (const Piece& piece : pieces) {
+            names.emplace_back(io::about(recording.path, piece.segment->id));
+        }
+        const std::vector<std::string> failures = for_each_item(
+            names, outcome.on_failure(),
+            [&](std::size_t i, const io::Observer& /*observer*/) { work(pieces[i]); },
+            observer.step(0, 0));
+        for (std::size_t i = 0; i < pieces.size(); ++i) {
+            if (!failures[i].empty()) {
+                outcome.failed(pieces[i].segment);
+            }
+        }
+    };
+    const auto take = [&](Piece piece, bool ends) {
+        if (ends) {
+            outcome.was_read(piece.segment);
+        }
+        waiting.push_back(std::move(piece));
+        if (std::ssize(waiting) >= std::ptrdiff_t{6} * tbb::this_task_arena::max_concurrency()) {
+            catch_up();
+        }
+    };
+    try {
+        PieceReader(recording, long_audio, take).read();
+    } catch (const FileError&) {
+        catch_up();  // what came before the damage is still of use
+        throw;
+    }
+    catch_up();
+}
+
+/// Gathers the pieces of a group of recordings by their speakers, and works on each sitting.
+class Sittings {
+public:
+    Sittings(const VoiceGroup& group, const SittingWork& work, Outcome& outcome,
+             const io::Observer& observer)
+        : group_(group), work_(work), outcome_(outcome), observer_(observer) {
+        for (const corpus::Recording* recording : group) {
+            for (const corpus::Segment& segment : recording->segments) {
+                ++speakers_[segment.speaker].segments_left;
+            }
+        }
+    }
+
+    void run() {
+        for (; reading_ < group_.size(); ++reading_) {
+            const PieceReader reader(*group_[reading_], LongAudio::kCutAtPauses,
+                                     [&](Piece piece, bool ends) { take(std::move(piece), ends); });
+            attempt([&](const io::Observer& /*observer*/) { reader.read(); });
+        }
+        --reading_;
+        for (auto& [name, speaker] : speakers_) {  // what came before any damage is still of use
+            hand_over(speaker, speaker.samples);
+        }
+    }
+
+private:
+    /// Once there is half as much again, this much goes, so that the rest is never short.
+    static constexpr std::size_t kUsualSamples = std::size_t{240} * asr::kSampleRate;
+
+    struct Speaker {
+        std::size_t segments_left = 0;
+        std::vector<Piece> waiting;
+        std::size_t samples = 0;
+    };
+
+    /// Whether it worked. A failure has the name of the recording that was read last.
+    bool attempt(const std::function<void(const io::Observer&)>& step) const {
+        const double done = static_cast<double>(reading_) / static_cast<double>(group_.size());
+        return for_each_item(
+                   {group_[reading_]->path}, outcome_.on_failure(),
+                   [&](std::size_t /*item*/, const io::Observer& shared) { step(shared); },
+                   observer_.step(done, done))[0]
+            .empty();
+    }
+
+    void take(Piece piece, bool ends) {
+        Speaker& speaker = speakers_[piece.segment->speaker];
+        if (ends) {
+            outcome_.was_read(piece.segment);
+            --speaker.segments_left;
+        }
+        speaker.samples += piece.samples.size();
+        speaker.waiting.push_back(std::move(piece));
+        if (2 * speaker.samples > 3 * kUsualSamples) {
+            hand_over(speaker, kUsualSamples);
+        }
+        if (speaker.segments_left == 0) {
+            hand_over(speaker, speaker.samples);
+        }
+    }
+
+    /// The earliest pieces, up to so many samples.
+    void hand_over(Speaker& speaker, std::size_t samples) {
+        std::vector<Piece> pieces;
+        for (Piece& piece : speaker.waiting) {
+            if (piece.samples.size() > samples) {
+                break;
+            }
+            samples -= piece.samples.size();
+            speaker.samples -= piece.samples.size();
+            pieces.push_back(std::move(piece));
+        }
+        speaker.waiting.erase(speaker.waiting.begin(),
+                              speaker.waiting.begin() + std::ssize(pieces));
+        if (!pieces.empty() &&
+            !attempt([&](const io::Observer& shared) { work_(pieces, shared); })) {
+            std::ranges::for_each(pieces,
+                                  [&](const Piece& piece) { outcome_.failed(piece.segment); });
+        }
+    }
+
+    const VoiceGroup& group_;
+    const SittingWork& work_;
+    Outcome& outcome_;
+    const io::Observer& observer_;
+    std::map<std::string, Speaker> speakers_;
+    std::size_t reading_ = 0;  ///< In the group.
 };
 
 }  // namespace
@@ -126,26 +251,32 @@ private:
 Tally for_each_utterance(const std::vector<corpus::Recording>& recordings, LongAudio long_audio,
                          const std::function<void(const Piece&)>& work,
                          const io::Observer& observer) {
-    std::size_t total = 0;
-    std::vector<Path> files;
-    for (const corpus::Recording& recording : recordings) {
-        total += recording.segments.size();
-        files.push_back(recording.path);
-    }
-    const OnFailure on_failure = total == 1 ? OnFailure::kThrow : OnFailure::kWarn;
-    std::vector<RecordingRun> runs;
-    runs.reserve(recordings.size());
-    for (const corpus::Recording& recording : recordings) {
-        runs.emplace_back(recording, long_audio, on_failure, work);
-    }
+    Outcome outcome(recordings);
+    std::vector<Path> files(recordings.size());
+    std::ranges::transform(recordings, files.begin(), &corpus::Recording::path);
     for_each_item(
-        files, on_failure, [&](std::size_t i, const io::Observer& shared) { runs[i].run(shared); },
+        files, outcome.on_failure(),
+        [&](std::size_t i, const io::Observer& shared) {
+            work_through(recordings[i], long_audio, work, outcome, shared);
+        },
         observer);
-    std::size_t done = 0;
-    for (const RecordingRun& run : runs) {
-        done += run.utterances_done();
-    }
-    return {.done = done, .failed = total - done};
+    return outcome.tally();
+}
+
+Tally for_each_sitting(const std::vector<corpus::Recording>& recordings, const SittingWork& work,
+                       const io::Observer& observer) {
+    Outcome outcome(recordings);
+    const std::vector<VoiceGroup> groups = group_by_speaker(recordings);
+    std::vector<Path> files(groups.size());
+    std::ranges::transform(groups, files.begin(),
+                           [](const VoiceGroup& group) { return group[0]->path; });
+    for_each_item(
+        files, outcome.on_failure(),
+        [&](std::size_t i, const io::Observer& shared) {
+            Sittings(groups[i], work, outcome, shared).run();
+        },
+        observer);
+    return outcome.tally();
 }
 
 void keep_transcribed(const Path& corpus, std::vector<corpus::Recording>& recordings,

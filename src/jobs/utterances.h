@@ -25,6 +25,12 @@ Tally for_each_utterance(const std::vector<corpus::Recording>& recordings, LongA
                          const std::function<void(const Piece&)>& work,
                          const io::Observer& observer);
 
+/// Calls work(pieces, an observer) on each sitting: up to six minutes of one speaker's pieces, in
+/// order. What they are does not depend on the threads. Failures are as above.
+using SittingWork = std::function<void(std::span<const Piece>, const io::Observer&)>;
+Tally for_each_sitting(const std::vector<corpus::Recording>& recordings, const SittingWork& work,
+                       const io::Observer& observer);
+
 /// Drops the segments that have no text, and says so. Throws if none is left.
 void keep_transcribed(const Path& corpus, std::vector<corpus::Recording>& recordings,
                       const Transcript& text, const io::Observer& observer);

@@ -50,19 +50,31 @@ TEST(NGram, BacksOffAsArpaDefines) {
     EXPECT_THROW(NGram(kArpa.substr(0, kArpa.size() - 21)), std::runtime_error);
 }
 
-TEST(NGram, AnEstimatedBigramSumsToOne) {
-    BigramCounts counts;
+TEST(NGram, AnEstimatedTrigramSumsToOne) {
+    NGramCounts counts(3);
     counts.add(std::vector<std::string>{"a", "b", "a", "a", "c"});
     counts.add(std::vector<std::string>{"b"});
     counts.allow("unseen");
     const NGram model(counts.to_arpa());
-    for (NGram::WordNumber before = 0; before < model.words().size(); ++before) {
+    const auto size = static_cast<NGram::WordNumber>(model.words().size());
+    for (NGram::WordNumber pair = 0; pair < size * size; ++pair) {
+        const NGram::History history =
+            model.step(model.step(NGram::kNoHistory, pair / size).next, pair % size).next;
         double total = 0;
-        for (NGram::WordNumber word = 0; word < model.words().size(); ++word) {
-            total += std::exp(-model.step(model.step(NGram::kNoHistory, before).next, word).cost);
+        for (NGram::WordNumber word = 0; word < size; ++word) {
+            total += std::exp(-model.step(history, word).cost);
         }
         EXPECT_NEAR(total, 1, 1e-3);
     }
+    // By Witten and Bell, P(b) = 3/13, P(b | a) = (1 + 3 P(b)) / 6 and P(b | <s> a) = (1 + P(b |
+    // a)) / 2.
+    const auto number = [&](const char* word) {
+        return static_cast<NGram::WordNumber>(std::ranges::find(model.words(), word) -
+                                              model.words().begin());
+    };
+    EXPECT_NEAR(
+        std::exp(-model.step(model.step(model.start(), number("a")).next, number("b")).cost),
+        (1 + (1 + 9.0 / 13) / 6) / 2, 1e-3);
 }
 
 TEST(Lexicon, ReadsTheUsualDialects) {

@@ -7,6 +7,7 @@ import digits
 import numpy as np
 import pytest
 import soundfile as sf
+from scipy import signal
 from tools import ROOT, SHARED, ctm, fails, ffmpeg, files_here, leeward, needs_shared, score
 
 
@@ -33,11 +34,6 @@ def test_words_and_phones_are_recognised(spoken):
     assert phone_accuracy(spoken, spoken / "model", spoken / "test") > 90
 
 
-def test_the_papers_monophones(spoken):
-    train(spoken, "--context", "none", "--mask", "none")
-    assert phone_accuracy(spoken, "model", spoken / "test") > 90
-
-
 def test_an_arpa_model_decides_what_can_be_said(spoken):
     Path("lm").write_text("\\data\\\nngram 1=5\n\\1-grams:\n-99 <s>\n-1 </s>\n-1 ONE\n-1 Two\n-1 ten\n\\end\\\n")
     result = leeward("recognize", spoken / "plain", spoken / "test", "--lm", "lm")
@@ -53,6 +49,71 @@ def test_the_default_ensemble_beats_clean_training_in_noise(spoken, noise, snr):
     leeward("mix", spoken / "test", "--noise", noise, "--snr", snr, "-o", "noisy")
     plain, default = (100 - phone_accuracy(spoken, spoken / name, "noisy") for name in ("plain", "model"))
     assert default < 0.7 * plain
+
+
+def test_blows_are_rehearsed_and_so_are_the_users_sounds(spoken):
+    time = np.arange(48000) / 16000
+    knocks = np.random.default_rng(0).normal(0, 0.1, len(time)) * np.exp(-(time % 0.25) / 0.02)
+    sf.write("knocks.wav", knocks, 16000)
+    leeward("mix", spoken / "test", "--noise", "knocks.wav", "--snr", 5, "-o", "knocked")
+    plain, default = (100 - phone_accuracy(spoken, spoken / name, "knocked") for name in ("plain", "model"))
+    assert default < 0.7 * plain
+
+    Path("sounds").mkdir()
+    sf.write("sounds/siren.wav", 0.1 * signal.square(2 * np.pi * (700 * time + 40 * np.sin(6 * time))), 16000)
+    sf.write("sounds/mute.wav", np.zeros(16000), 16000)
+    digits.write_corpus("few", range(48))
+    call = ("train", "few", "--lexicon", spoken / "lexicon", "-o", "model", "--sounds", "sounds")
+    assert "excludes --mask" in fails(*call, "--mask", "none", status=2)
+    assert "mute.wav: is silent" in fails(*call)
+    leeward("mix", spoken / "test", "--noise", "sounds/siren.wav", "--snr", 5, "-o", "noisy")
+    without, rehearsed = (100 - phone_accuracy(spoken, model, "noisy") for model in (spoken / "model", "model"))
+    assert rehearsed < 0.7 * without
+
+
+@pytest.fixture(scope="module")
+def strangers(tmp_path_factory):
+    """A folder for each of two speakers, one with a shorter throat than any in training and one with a longer."""
+    folder = tmp_path_factory.mktemp("strangers")
+    for speaker, (first, length) in {"child": (3003, 33), "giant": (3002, 49)}.items():
+        (folder / speaker).mkdir()
+        for utterance in map(digits.Utterance, range(first, first + 96, 4)):
+            sf.write(folder / speaker / f"{utterance.id}.wav", signal.resample_poly(utterance.audio, length, 40), 16000)
+            (folder / speaker / f"{utterance.id}.txt").write_text(utterance.text)
+    return folder
+
+
+def test_it_adapts_to_each_speaker_whatever_the_threads_and_parts(spoken, strangers):
+    model = spoken / "plain"
+    unadapted, adapted = (100 - phone_accuracy(spoken, model, strangers, *more) for more in (["--no-adapt"], []))
+    assert adapted < 0.7 * unadapted
+    whole = heard(model, strangers, "--threads", 3)
+    assert whole == heard(model, strangers, "--threads", 1)
+    first, second = (heard(model, strangers, "--part", part) for part in ("1/2", "2/2"))
+    assert first
+    assert second
+    assert first | second == whole
+
+
+def test_without_named_speakers_each_recording_adapts_alone(spoken, strangers):
+    model, files = spoken / "plain", sorted(strangers.glob("child/*.wav"))
+    assert heard(model, strangers / "child") == heard(model, strangers / "child", "--no-adapt")
+
+    Path("one").mkdir()
+    sf.write("one/all.wav", np.concatenate([sf.read(file)[0] for file in files]), 16000)
+    ends = np.cumsum([0, *(sf.info(file).duration for file in files)])
+    Path("one/wav.scp").write_text("all all.wav\n")
+    Path("one/segments").write_text("".join(f"{f.stem} all {ends[i]} {ends[i + 1]}\n" for i, f in enumerate(files)))
+    Path("one/text").write_text("".join(f"{f.stem} {f.with_suffix('.txt').read_text()}\n" for f in files))
+    unadapted, adapted = (100 - phone_accuracy(spoken, model, "one", *more) for more in (["--no-adapt"], []))
+    assert adapted < 0.7 * unadapted
+
+
+def test_the_papers_system_and_version_1_do_not_adapt(spoken, strangers):
+    train(spoken, "--context", "none", "--mask", "none")
+    assert phone_accuracy(spoken, "model", spoken / "test") > 90
+    for model in ("model", ROOT / "tests/fixtures/version-1.model"):
+        assert heard(model, strangers, "--phones") == heard(model, strangers, "--phones", "--no-adapt", "--bigram")
 
 
 def test_masks_are_kept_in_the_model_and_vote(spoken):
@@ -157,7 +218,7 @@ def test_a_damaged_or_newer_model_is_refused(spoken):
     for cause, data in {
         "damaged": whole[:-100],
         "checksum": whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:],
-        "upgrade": whole.replace(b"model 1", b"model 2", 1),
+        "upgrade": whole.replace(b"model 2", b"model 3", 1),
         "not a Leeward model": b"",
     }.items():
         Path("bad.model").write_bytes(data)
@@ -169,6 +230,12 @@ def test_a_damaged_or_newer_model_is_refused(spoken):
 @pytest.mark.parametrize("member", [[], ["--only", "babble@15"], ["--only", "wind"]])
 def test_a_model_of_version_1_still_recognises(spoken, member):
     assert accuracy(ROOT / "tests/fixtures/version-1.model", spoken / "test", *member) > 90
+
+
+def test_a_model_of_version_2_still_recognises_and_adapts(spoken, strangers):
+    model = ROOT / "tests/fixtures/version-2.model"
+    assert accuracy(model, spoken / "test") > 90
+    assert phone_accuracy(spoken, model, strangers) > phone_accuracy(spoken, model, strangers, "--no-adapt") + 3
 
 
 @needs_shared

@@ -21,6 +21,7 @@ JOBS = [
     "compare corpus corpus",
     "train corpus --lexicon lexicon -o out/model --gaussians 1",
     "recognize model corpus",
+    "recognize adapting long-speech",
     "align model corpus",
 ]
 
@@ -31,6 +32,8 @@ def inputs(tmp_path_factory, gust):
     digits.write_corpus(folder / "corpus", range(4))
     (folder / "lexicon").write_text(digits.lexicon())
     shutil.copy(MODEL, folder / "model")
+    shutil.copy(MODEL.with_name("version-2.model"), folder / "adapting")
+    digits.write_corpus(folder / "long-speech", [0, *range(1, 49, 4)])
     ffmpeg("-stream_loop", 14, "-i", gust, "-ar", 8000, folder / "long.wav")
     ffmpeg("-i", gust, "-map", 0, "-map", 0, "-ac", 2, "-ar", 16000, "-c:a", "flac", folder / "two.mka")
     return folder

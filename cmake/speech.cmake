@@ -1,6 +1,5 @@
 # Recognition, voting and scoring. It knows no file either.
 add_library(leeward_speech STATIC
-  src/asr/aligner.cpp
   src/asr/adaptation.cpp
   src/asr/conditions.cpp
   src/asr/decoder.cpp

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 LEARNERS, LEARNERS_COMMIT = "jimbozhang/speechocean762", "613968e"
 UTTERANCES_PER_LEARNER = 4
 SIZE = ("--states", "600", "--gaussians", "6")
-MEMBERS = ("none", "talker", "babble@15", "wind")
+MEMBERS = ("none", "babble@15", "steady", "wind")
 MASK_BYTES = 5 * 16000 * 2
 MOST_BYTES = 10_000_000
 
@@ -58,7 +58,8 @@ def slimmed(model: bytes, members: tuple[str, ...]) -> bytes:
     """With only these members, and their masks cut short. The format is in docs/formats.md."""
     first, line, old_body = model.split(b"\n", 2)
     header, body = json.loads(line), bytearray()
-    header["members"] = [member for member in header["members"] if member["name"] in members]
+    trained = {member["name"]: member for member in header["members"]}
+    header["members"] = [trained[name] for name in members]
 
     def move_arrays(part: dict[str, Any]) -> None:
         for key, value in part.items():

@@ -1,6 +1,7 @@
 #include "adapters/python/calls.h"
 #include "asr/filterbank.h"
 #include "dsp/levels.h"
+#include "jobs/align_output.h"
 #include "transcript/formats.h"
 #include "transcript/text.h"
 
@@ -68,6 +69,14 @@ PlainTranscript heard(int threads,
     return plain(result.transcript);
 }
 
+/// An array stands for the input, which is then its ID.
+corpus::Corpus recordings_of(const std::string& input, const HeldSamples& held, io::Part part) {
+    return held.samples ? corpus::Corpus{{{.path = input,
+                                           .segments = {{.id = input}},
+                                           .samples = held.samples}}}
+                        : jobs::read_recordings(input, part);
+}
+
 class Transcriber {
 public:
     /// The model must outlive it.
@@ -76,17 +85,12 @@ public:
         recogniser_ = jobs::make_recogniser(call_.job, model);
     }
 
-    /// An array stands for the input, which is then its ID.
     PlainTranscript transcribe(const std::string& input, const MaybeArray& array, std::size_t part,
                                std::size_t parts) const {
         const HeldSamples held(array);
         return heard(call_.threads, [&](const Observer& observer) {
-            const corpus::Corpus corpus = held.samples
-                                              ? corpus::Corpus{{{.path = input,
-                                                                 .segments = {{.id = input}},
-                                                                 .samples = held.samples}}}
-                                              : jobs::read_recordings(input, {part, parts});
-            return jobs::transcribe(*recogniser_, corpus, observer);
+            return jobs::transcribe(*recogniser_, recordings_of(input, held, {part, parts}),
+                                    observer);
         });
     }
 
@@ -101,10 +105,23 @@ void train(const py::dict& options) {
         [&](const Observer& observer) { return jobs::train(call.job, observer).failed; });
 }
 
-PlainTranscript align(const asr::Model& model, const py::dict& options) {
-    const Call<jobs::AlignJob> call(options);
+PlainTranscript align_text(const asr::Model& model, const py::dict& options,
+                           const MaybeArray& array, std::optional<std::string> script) {
+    Call<jobs::AlignJob> call(options);
+    jobs::AlignJob& job = call.job;
+    job.script = std::move(script);
+    const HeldSamples held(array);
     return heard(call.threads, [&](const Observer& observer) {
-        return jobs::aligned(call.job, model, jobs::read_recordings(call.job.input, {}), observer);
+        corpus::Corpus corpus = recordings_of(job.input.string(), held, {});
+        std::optional<jobs::AlignOutput> output;
+        if (!io::is_standard_stream(job.output)) {
+            output.emplace(job, corpus);
+        }
+        const auto [scripts, tally] = jobs::aligned(job, model, std::move(corpus), observer);
+        if (output) {
+            output->write(scripts);
+        }
+        return jobs::Transcription{jobs::transcript_of(scripts, job.phones), tally};
     });
 }
 
@@ -179,8 +196,9 @@ void add_speech(py::module_& module) {
         .def(py::init<const asr::Model&, const py::dict&>(), py::keep_alive<1, 2>())
         .def("transcribe", &Transcriber::transcribe);
     py::class_<asr::Mask>(module, "Mask").def(py::init(&mask_of)).def("add", apply_mask);
+    module.def("english", [] { return py::bytes(jobs::built_in_english()); });
     module.def("train", train);
-    module.def("align", align);
+    module.def("align", align_text);
     module.def("rover", vote);
     module.def("score", count_errors);
 }

@@ -21,15 +21,99 @@ std::string_view without_variant(std::string_view word) {
     return marked ? word.substr(0, open) : word;
 }
 
-/// What follows the word, without probabilities before it or a comment after it.
-text::Fields phone_fields(text::Fields line) {
-    const auto phones = std::find_if_not(line.begin() + 1, line.end(), [](std::string_view field) {
-        return text::number(field) && field.find('.') != std::string_view::npos;
-    });
-    return {phones, std::find(phones, line.end(), "#")};
+/// Kaldi's lexiconp has one, and its lexiconp_silprob and MFA's dictionaries have this many.
+constexpr std::size_t kSilenceProbabilities = 4;
+
+bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+/// Calls visit(word, rest) for each entry, until it returns false.
+template <class Visit>
+void scan_entries(std::string_view text, Visit visit) {
+    for (std::size_t line = 1; !text.empty(); ++line) {
+        const auto* end =
+            std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+        const auto* start = std::find_if_not(text.begin(), end, is_blank);
+        const std::string_view word(start, std::find_if(start, end, is_blank));
+        try {
+            if (static_cast<std::size_t>(end - text.begin()) > text::kLongestLineBytes) {
+                throw std::runtime_error(fmt::format("is longer than the limit of {} MiB",
+                                                     text::kLongestLineBytes >> 20U));
+            }
+            const bool is_comment = word.starts_with(";;") || word.starts_with("##") || word == "#";
+            if (!word.empty() && !is_comment &&
+                !visit(without_variant(word), std::string_view(word.end(), end))) {
+                return;
+            }
+        } catch (const std::runtime_error& error) {
+            throw std::runtime_error(fmt::format("line {}: {}", line, error.what()));
+        }
+        text = {end, text.end()};
+        text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+    }
+}
+
+/// How many of an entry's first fields could be probabilities, with a phone still to come.
+std::size_t possible_probabilities(text::Fields fields) {
+    std::size_t count = 0;
+    while (count + 1 < fields.size() && text::number(fields[count])) {
+        ++count;
+    }
+    if (count == 0 || *text::number(fields[0]) > 1) {
+        return 0;
+    }
+    return count >= kSilenceProbabilities ? kSilenceProbabilities : 1;
+}
+
+bool is_fraction(std::string_view field) {
+    return field.find_first_of(".eE") != std::string_view::npos && text::number(field);
+}
+
+/// text::comparable, without its cost for the words that need only lower case.
+void make_comparable(std::string_view word, std::string& key) {
+    key.assign(word);
+    for (char& c : key) {
+        if (c >= 'A' && c <= 'Z') {
+            c = static_cast<char>(c - 'A' + 'a');
+        } else if (c < 'a' || c > 'z') {
+            key = text::comparable(word);
+            return;
+        }
+    }
 }
 
 }  // namespace
+
+// A whole number may be a phone, as in X-SAMPA. It is a probability if its column is one
+// throughout.
+LexiconText::LexiconText(std::string_view text)
+    : text_(text), probabilities_(kSilenceProbabilities) {
+    scan_entries(text, [&](std::string_view /*word*/, std::string_view rest) {
+        probabilities_ = std::min(probabilities_, possible_probabilities(text::split(rest)));
+        return probabilities_ > 0;
+    });
+}
+
+void LexiconText::for_each_entry(
+    const std::function<void(std::string_view word, std::string_view rest)>& visit) const {
+    scan_entries(text_, [&](std::string_view word, std::string_view rest) {
+        visit(word, rest);
+        return true;
+    });
+}
+
+std::vector<std::string_view> LexiconText::phones(std::string_view rest) const {
+    std::vector<std::string_view> fields = text::split(rest);
+    // MFA gives probabilities to some entries only.
+    const text::Fields possible(fields.data(), possible_probabilities(fields));
+    const std::size_t known = std::ranges::any_of(possible, is_fraction)
+                                  ? possible.size()
+                                  : std::min(probabilities_, fields.size());
+    fields.erase(fields.begin(),
+                 std::find_if_not(fields.begin() + static_cast<std::ptrdiff_t>(known), fields.end(),
+                                  is_fraction));
+    fields.erase(std::ranges::find(fields, "#"), fields.end());
+    return fields;
+}
 
 bool is_silence(std::string_view phone) {
     return phone == "sil" || phone == "SIL" || phone == "sp" || phone == "<sil>";
@@ -66,16 +150,15 @@ void Lexicon::read(std::string_view text, bool closed) {
         return entry->second;
     };
     bool has_words = false;
-    text::for_each_line(text, [&](text::Fields line) {
-        if (line[0].starts_with(";;") || line[0].starts_with("##") || line[0] == "#") {
-            return;
-        }
+    std::string word;
+    const LexiconText entries(text);
+    entries.for_each_entry([&](std::string_view spelling, std::string_view rest) {
         has_words = true;
-        const std::string word = text::comparable(without_variant(line[0]));
+        make_comparable(spelling, word);
         if (closed && !words_.contains(word)) {
             return;
         }
-        const text::Fields names = phone_fields(line);
+        const std::vector<std::string_view> names = entries.phones(rest);
         if (names.empty() || names.size() > kLongestPronunciation) {
             throw std::runtime_error(
                 fmt::format("expected a word and then 1 to {} phones, with spaces between",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -29,6 +30,24 @@ private:
 
     std::vector<std::string> phones_;
     std::unordered_map<std::string, std::vector<Pronunciation>> words_;
+};
+
+/// A lexicon's lines, taken apart no further than a caller asks. Most jobs need few of them.
+class LexiconText {
+public:
+    /// The text must outlive it.
+    explicit LexiconText(std::string_view text);
+
+    /// `word` has no mark of a variant, and `rest` follows it on its line. What `visit` throws gets
+    /// the line's number.
+    void for_each_entry(
+        const std::function<void(std::string_view word, std::string_view rest)>& visit) const;
+    /// The names in an entry's `rest`, without probabilities before them or a comment after them.
+    std::vector<std::string_view> phones(std::string_view rest) const;
+
+private:
+    std::string_view text_;
+    std::size_t probabilities_ = 0;  ///< The columns of them that every entry has.
 };
 
 /// Whether a phone's name means silence, as `sil`, `SIL` and `sp` do.

@@ -80,7 +80,7 @@ def test_wrong_calls_are_refused(samples, rate, options, cause):
         ("mix", "MixOptions", {"output", "noise", "snr"}),
         ("train", "TrainOptions", {"output", "lexicon"}),
         ("recognize", "RecognizeOptions", {"output", "force", "part"}),
-        ("align", "AlignOptions", {"output", "force"}),
+        ("align", "AlignOptions", set()),
         ("rover", "RoverOptions", {"output", "force"}),
         ("score", "ScoreOptions", set()),
     ],

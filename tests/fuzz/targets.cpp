@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "align/aligner.h"
+#include "align/printing.h"
+#include "align/subtitles.h"
 #include "asr/recogniser.h"
 #include "corpus/corpus.h"
 #include "jobs/cleaners.h"
@@ -146,6 +149,27 @@ void lexicon(std::string_view bytes) {
     recognise_words(known_model(), table, known_model().word_bigram);
 }
 
+void script(std::string_view bytes) {
+    aligning::TimedScript timed{aligning::parse_script(text::decode(std::string(bytes)))};
+    const auto load = [](std::span<const std::string> words) {
+        return std::vector{asr::Lexicon(known_model().lexicon, known_model().hmm.phones, words)};
+    };
+    const aligning::Vocabulary vocabulary({&timed.script, 1}, known_model(), load);
+    const auto audio = [](std::size_t start, std::size_t /*count*/) {
+        return short_sound()[0].subspan(start);
+    };
+    aligning::Aligner(known_model(), {.only = known_model().members[0].name}, vocabulary)
+        .align(timed.script, audio, [](double /*fraction*/) {});
+    for (std::size_t i = 0; i < timed.script.size(); ++i) {
+        const double start = 0.25 * static_cast<double>(i);
+        timed.words.push_back({i, {start, timed.seconds = start + 0.2}, 1});
+    }
+    insist(text::split(print_srt(make_cues(timed))).size() >= timed.sentences().size(),
+           "a sentence has no subtitle");
+    aligning::print_textgrid({{"id", timed}});
+    print_json("id", timed);
+}
+
 void arpa(std::string_view bytes) {
     const std::string decoded = text::decode(std::string(bytes));
     const asr::NGram language(decoded);
@@ -199,6 +223,7 @@ bool run(std::string_view target, std::string_view bytes) {
         {"ctm", ctm},
         {"trn", trn},
         {"lexicon", lexicon},
+        {"script", script},
         {"arpa", arpa},
         {"corpus", corpus},
         {"mp4", mp4},

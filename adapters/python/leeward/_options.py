@@ -84,7 +84,7 @@ class TrainOptions(Threads, total=False):
     force: bool
 
 
-class AlignOptions(Threads, total=False):
+class Hearing(Threads, total=False):
     phones: bool
     lexicon: PathLike
     only: str
@@ -92,7 +92,14 @@ class AlignOptions(Threads, total=False):
     draws: int
 
 
-class RecognizeOptions(AlignOptions, total=False):
+class AlignOptions(Hearing, total=False):
+    text: PathLike
+    output: PathLike
+    format: Literal["ctm", "textgrid", "srt", "vtt", "json", "txt", "trn"]
+    force: bool
+
+
+class RecognizeOptions(Hearing, total=False):
     lm: PathLike
     lm_scale: float
     penalty: float

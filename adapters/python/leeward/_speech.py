@@ -1,5 +1,6 @@
 """Recognition, voting and scoring."""
 
+import functools
 import os
 import tempfile
 import zlib
@@ -37,6 +38,12 @@ class Model(Saved):
         super().__init__(data)
         self._ready: tuple[object, _core.Transcriber] | None = None
 
+    @staticmethod
+    @functools.cache
+    def english() -> "Model":
+        """The built-in model. The string "english" stands for it, wherever a model is wanted."""
+        return Model(_core.english())
+
     def _transcriber(self, options: Mapping[str, object]) -> _core.Transcriber:
         """The last one serves again, unless the options or their files have changed."""
         files = [Path(str(options[name])) for name in ("lm", "lexicon") if options.get(name)]
@@ -70,6 +77,8 @@ def _without_output(options: Mapping[str, object]) -> dict[str, object]:
 
 
 def _model(model: Model | PathLike) -> Model:
+    if model == "english":
+        return Model.english()
     return model if isinstance(model, Model) else Model.load(model)
 
 
@@ -106,10 +115,26 @@ def recognize(
     return _transcript(transcriber.transcribe(*name_and_array(audio, rate), *part))
 
 
-def align(model: Model | PathLike, corpus: PathLike, **options: Unpack[AlignOptions]) -> Transcript:
-    """The times of a corpus's words, or with `phones=True` of their phones."""
-    every_option = {"MODEL": "the model", "CORPUS": corpus, **_without_output(options)}
-    return _transcript(_core.align(_model(model)._parsed, every_option))
+def align(
+    model: Model | PathLike,
+    corpus: Audio | PathLike,
+    rate: int | None = None,
+    *,
+    script: str | None = None,
+    **options: Unpack[AlignOptions],
+) -> Transcript:
+    """The times of known words, or with `phones=True` of their phones. Each mismatch is a warning.
+
+    `corpus` is a folder with its text. Or it is one file, or an array whose ID is "audio"; then its words are in the
+    file `text`, or in the string `script`. `output` also saves the result, in any of the command's formats.
+    """
+    if isinstance(corpus, np.ndarray) and script is None and options.get("text") is None:
+        raise ValueError("an array needs its script, or its text")
+    if script is not None and options.get("text") is not None:
+        raise ValueError("give script or text, and not both")
+    name, array = name_and_array(corpus, rate)
+    source = "the model" if isinstance(model, Model) else model
+    return _transcript(_core.align(_model(model)._parsed, {"MODEL": source, "IN": name, **options}, array, script))
 
 
 def rover(hypotheses: Sequence[AnyTranscript], **options: Unpack[RoverOptions]) -> Transcript:

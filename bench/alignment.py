@@ -1,6 +1,7 @@
 """Prints the tables of docs/align.md: word times beside PocketSphinx's, and long recordings whose scripts are wrong."""
 
 import argparse
+import contextlib
 import json
 import re
 import resource
@@ -22,6 +23,7 @@ RATE = 16000
 VOICES = ("kal16", "awb", "rms", "slt")
 TOLERANCES = (0.05, 0.1)
 FLOOR = 1e-3  # of the peak. Flite's pauses are quieter than any room.
+FILLER = re.compile(r"[<\[(]")
 Times = list[tuple[float, float] | None]  # of each word; None if it was not placed
 
 
@@ -85,12 +87,16 @@ class Sphinx:
         for decoder in self.decoders:
             decoder.set_align_text(" ".join(sentence.words))
             decode()
-            words = [word for word in decoder.seg() or () if not re.match(r"[<\[(]", word.word)]
+            words = [word for word in decoder.seg() or () if not FILLER.match(word.word)]
             if len(words) == len(sentence.words):
+                times: Times = [(word.start_frame / 100, (word.end_frame + 1) / 100) for word in words]
                 if phones:
                     decoder.set_alignment()
-                    decode()
-                return [(word.start_frame / 100, (word.end_frame + 1) / 100) for word in words]
+                    with contextlib.suppress(RuntimeError):  # the first pass's times then stand
+                        decode()
+                        entries = [(x.name, x.start, x.start + x.duration) for x in decoder.get_alignment()]
+                        times = [(start / 100, end / 100) for name, start, end in entries if not FILLER.match(name)]
+                return times
         return [None] * len(sentence.words)
 
 
@@ -171,9 +177,10 @@ class Benchmark:
         for condition in ("calm", "wind 0 dB", "talker 10 dB", "talker 5 dB"):
             folder = self.noisy(clean, condition)
             ours, our_speed = timed(child_seconds, self.align_corpus, folder, truth)
-            theirs, words_speed = timed(time.process_time, by_sphinx, folder, False)
-            phones_speed = timed(time.process_time, by_sphinx, folder, True)[1]
-            errors = [f"{misplaced(ours, truth, x):.1f} / {misplaced(theirs, truth, x):.1f}" for x in TOLERANCES]
+            first, words_speed = timed(time.process_time, by_sphinx, folder, False)
+            second, phones_speed = timed(time.process_time, by_sphinx, folder, True)
+            theirs = {x: min(misplaced(found, truth, x) for found in (first, second)) for x in TOLERANCES}
+            errors = [f"{misplaced(ours, truth, x):.1f} / {theirs[x]:.1f}" for x in TOLERANCES]
             yield [condition, *errors, f"{our_speed} / {phones_speed} / {words_speed}"]
 
     def talk(self, copies: int, unsaid: float, unscripted: float, condition: str) -> tuple[Path, Path, Times, Times]:
@@ -258,7 +265,7 @@ def main() -> None:
         "refusals": ["refused", "with its own text", "with another's"],
     }
     for name in arguments.tables:
-        print(table(headers[name], getattr(benchmark, name)()))
+        print(table(headers[name], getattr(benchmark, name)()), flush=True)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ LetterToSound::LetterToSound(std::string_view lexicon, const std::vector<std::st
     lexicon_.for_each_entry([&](std::string_view word, std::string_view rest) {
         if (std::exchange(last, word) != word && word.size() <= kLongestEntry) {
             entries_.push_back({static_cast<std::uint32_t>(letters_.size()), rest});
-            letters_ += plain_spelling(word);
+            std::ranges::remove_copy(plain_spelling(word), std::back_inserter(letters_), kEdge);
             letters_ += kEdge;
         }
     });

@@ -136,6 +136,12 @@ void Lexicon::read(std::string_view text, bool closed) {
         numbers.emplace(phones_[phone], phone);
     }
     const auto number = [&](std::string_view name) {
+        // A model that was trained without CMUdict's stress marks takes AH0 as AH.
+        if (closed && name.size() > 1 && name.back() >= '0' && name.back() <= '2' &&
+            !numbers.contains(std::string(name)) &&
+            numbers.contains(std::string(name.substr(0, name.size() - 1)))) {
+            name.remove_suffix(1);
+        }
         const auto [entry, is_new] =
             numbers.try_emplace(std::string(name), is_silence(name) ? kSilence : phones_.size());
         if (is_new && entry->second != kSilence) {

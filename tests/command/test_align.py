@@ -250,9 +250,29 @@ def test_wrong_calls(prose):
 
 def test_a_lexicon_of_ones_own_overrules_the_models():
     sf.write("talk.wav", reading(1), RATE)
-    Path("names").write_text("Q7 1 Y AH NG\n")
-    align("talk.wav", READ[1].replace("young", "Q7"), "out.json", "--lexicon", "names")
+    Path("names").write_bytes(b"Q7 1 Y AH1 NG\nD\xc9J\xc0 1 D EY2 JH AA1\nGO 1 G OW1\n")
+    message = align("talk.wav", READ[1].replace("young", "Q7"), "out.json", "--lexicon", "names")
+    assert "names: line 2 is not UTF-8 text, and is left out" in message
     assert [x["phone"] for x in words_in(saved())[-2]["phones"]] == ["Y", "AH", "NG"]
+
+
+def test_its_own_outputs_serve_as_scripts():
+    sf.write("talk.wav", reading(2), RATE)
+    wanted = None
+    for name in ("a.TextGrid", "a.ctm", "a.srt", "a.vtt", "a.json"):
+        align("talk.wav", READ[2], name)
+        found = ctm(leeward("align", "english", "talk.wav", "--text", name).stdout.decode())["talk"]
+        assert [x[:2] for x in found] == (wanted := wanted or [x[:2] for x in found])
+    assert len(wanted) == len(READ[2].split())
+
+
+def test_sparse_speech_in_digital_silence_and_wind():
+    edges = write_talk("talk.wav", [x for i in (1, 4) for x in (np.zeros(20 * RATE), reading(i))])
+    leeward("mix", "talk.wav", "--noise", "wind", "--snr", -5, "-o", "windy.wav")
+    for audio in ("talk.wav", "windy.wav"):
+        align(audio, f"{READ[1]} {READ[4]}")
+        assert saved()["unsaid"] == []
+        assert np.allclose([(x["start"], x["end"]) for x in saved()["segments"]], [edges[1:3], edges[3:]], atol=0.6)
 
 
 def test_python_gives_the_same(prose):

@@ -41,7 +41,7 @@ class Model(Saved):
     @staticmethod
     @functools.cache
     def english() -> "Model":
-        """The built-in model. The string "english" stands for it, wherever a model is wanted."""
+        """The built-in model. The string "english" stands for it in `align` and `recognize`."""
         return Model(_core.english())
 
     def _transcriber(self, options: Mapping[str, object]) -> _core.Transcriber:

@@ -65,7 +65,9 @@ def times_in(result: dict[str, Any], words: int) -> Times:
 def misplaced(found: dict[str, Times], truth: dict[str, Times], tolerance: float) -> float:
     """The percentage of words that are missing, or have either end further off than the tolerance."""
     pairs = [pair for name, times in truth.items() for pair in zip(times, found[name], strict=True)]
-    return 100 * float(np.mean([not got or abs(np.subtract(got, true)).max() > tolerance for true, got in pairs]))
+    return 100 * float(
+        np.mean([not got or abs(np.array(got) - np.array(true)).max() > tolerance for true, got in pairs])
+    )
 
 
 class Sphinx:

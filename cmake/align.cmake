@@ -15,7 +15,8 @@ add_library(leeward_align STATIC
   src/align/script.cpp
   src/align/spelling.cpp
   src/align/subtitles.cpp
-  src/align/vocabulary.cpp)
+  src/align/vocabulary.cpp
+  src/align/voicing.cpp)
 target_link_libraries(leeward_align PUBLIC leeward_speech
   PRIVATE ICU::uc nlohmann_json::nlohmann_json)
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "align/voicing.h"
 #include "dsp/random.h"
 
 namespace leeward::aligning {
@@ -27,6 +28,11 @@ constexpr Index kLongestPhoneFrames = 25;
 /// Speech reaches this far from each phone that is heard.
 constexpr Index kReachFrames = 30;
 constexpr double kLeastSpeechShare = 0.7;
+constexpr float kLoudRatio = 6;
+constexpr std::size_t kQuickPhones = 7;
+constexpr Index kQuickFrames = 65;
+/// Of the allowance, where only the first hearing had phones.
+constexpr float kDoubtfulShare = 0.7F;
 
 asr::EnsembleOptions with_one_voter(const asr::Model& model, asr::EnsembleOptions options) {
     if (!model.chooses() && options.only.empty()) {
@@ -35,34 +41,66 @@ asr::EnsembleOptions with_one_voter(const asr::Model& model, asr::EnsembleOption
     return options;
 }
 
-/// No microphone gives digital silence, so a model does not know it for silence. The level follows
-/// the loud frames' differences between samples, which wind does not raise.
-void add_noise_floor(std::span<float> samples) {
-    double energies = 1e-300;
-    double squares = 0;
-    for (std::size_t first = 0; first + asr::kFrameHop <= samples.size(); first += asr::kFrameHop) {
+/// By frame: the root mean square of the differences between samples, in which wind counts little.
+std::vector<float> levels_of(std::span<const float> samples) {
+    std::vector<float> levels(asr::frame_count(samples.size()));
+    for (std::size_t frame = 0; frame < levels.size(); ++frame) {
         double energy = 0;
-        for (std::size_t i = first + 1; i < first + asr::kFrameHop; ++i) {
-            energy += (samples[i] - samples[i - 1]) * (samples[i] - samples[i - 1]);
+        for (std::size_t i = frame * asr::kFrameHop + 1; i < (frame + 1) * asr::kFrameHop; ++i) {
+            const double change = samples[i] - samples[i - 1];
+            energy += change * change;
         }
-        energies += std::sqrt(energy);
-        squares += energy;
+        levels[frame] = static_cast<float>(std::sqrt(energy / asr::kFrameHop));
     }
-    const auto level =
-        static_cast<float>(kNoiseFloor * squares / energies / std::sqrt(asr::kFrameHop));
+    return levels;
+}
+
+/// No microphone gives digital silence, so a model does not know it for silence. Returns its level,
+/// which follows that of the loud frames.
+float add_noise_floor(std::span<float> samples, std::span<const float> levels) {
+    const auto floor = static_cast<float>(
+        kNoiseFloor * std::inner_product(levels.begin(), levels.end(), levels.begin(), 0.0) /
+        std::accumulate(levels.begin(), levels.end(), 1e-300));
     Random random(0);
-    std::ranges::for_each(samples, [&](float& x) { x += level * random.uniform(-1, 1); });
+    std::ranges::for_each(samples, [&](float& x) { x += floor * random.uniform(-1, 1); });
+    return floor;
+}
+
+/// The frames that stand far above most others.
+std::vector<HeardPhone> loud_frames(const std::vector<float>& levels, float floor) {
+    std::vector<float> ordered = levels;
+    const auto median = ordered.begin() + std::ssize(ordered) / 2;
+    std::ranges::nth_element(ordered, median);
+    std::vector<HeardPhone> loud;
+    for (Index frame = 0; frame < levels.size(); ++frame) {
+        if (levels[frame] > kLoudRatio * std::max(*median, floor)) {
+            loud.push_back({frame, 1, asr::kGarbage});
+        }
+    }
+    return loud;
+}
+
+/// Adds the phones that come as quickly as speech has them. Noise passes for slower ones.
+std::vector<HeardPhone> with_quick(std::vector<HeardPhone> sounds,
+                                   std::span<const HeardPhone> phones) {
+    for (std::size_t i = 0; i + kQuickPhones <= phones.size(); ++i) {
+        const Index frames = phones[i + kQuickPhones - 1].first_frame - phones[i].first_frame;
+        if (frames <= kQuickFrames) {
+            sounds.push_back({phones[i].first_frame, frames, asr::kGarbage});
+        }
+    }
+    return sounds;
 }
 
 /// In order, from 0 up to `count`.
-std::vector<Index> frames_near(std::span<const HeardPhone> phones, std::size_t count) {
+std::vector<Index> frames_near(std::vector<HeardPhone> sounds, std::size_t count) {
+    std::ranges::sort(sounds, {}, &HeardPhone::first_frame);
     std::vector<Index> frames;
     Index frame = 0;
-    for (const HeardPhone& phone : phones) {
-        frame = std::max(frame + kReachFrames, phone.first_frame) - kReachFrames;
-        for (;
-             frame < std::min<std::size_t>(phone.first_frame + phone.frames + kReachFrames, count);
-             ++frame) {
+    for (const HeardPhone& sound : sounds) {
+        const std::size_t end = sound.first_frame + sound.frames + kReachFrames;
+        frame = std::max(frame + kReachFrames, sound.first_frame) - kReachFrames;
+        for (; frame < std::min(end, count); ++frame) {
             frames.push_back(frame);
         }
     }
@@ -138,16 +176,28 @@ void Listener::listen(std::span<const float> samples, std::span<const Index> fra
 }
 
 // Features have their mean removed, and members are chosen, over all that is heard at once. So
-// sparse speech is heard a second time, without what lies between.
+// sparse speech is heard again, without what lies between. At first it may pass for no phone at
+// all, and then its level finds it.
 Heard Listener::hear(std::vector<float> samples, Index first_frame) const {
-    add_noise_floor(samples);
-    std::vector<Index> frames(asr::frame_count(samples.size()));
+    const std::vector<float> levels = levels_of(samples);
+    std::vector<HeardPhone> loud = loud_frames(levels, add_noise_floor(samples, levels));
+    const auto is_voiceless = [near = frames_near_voice(samples)](const HeardPhone& sound) {
+        return !near[sound.first_frame];
+    };
+    std::erase_if(loud, std::cref(is_voiceless));
+    std::vector<Index> frames(levels.size());
     std::iota(frames.begin(), frames.end(), 0);
     Heard heard{.frames = std::vector<Heard::Frame>(frames.size())};
     listen(samples, frames, heard);
-    frames = frames_near(heard.phones, frames.size());
-    if (!frames.empty() && static_cast<double>(frames.size()) <
-                               kLeastSpeechShare * static_cast<double>(heard.frames.size())) {
+    const std::vector<Index> doubtful = frames_near(heard.phones, levels.size());
+    while (true) {
+        const auto last_heard = static_cast<double>(frames.size());
+        std::erase_if(heard.phones, std::cref(is_voiceless));
+        frames = frames_near(with_quick(loud, heard.phones), levels.size());
+        if (frames.empty() ||
+            static_cast<double>(frames.size()) >= kLeastSpeechShare * last_heard) {
+            break;
+        }
         std::vector<float> speech;
         for (const Index frame : frames) {
             const auto hop = std::span(samples).subspan(frame * asr::kFrameHop, asr::kFrameHop);
@@ -156,9 +206,11 @@ Heard Listener::hear(std::vector<float> samples, Index first_frame) const {
         listen(speech, frames, heard);
     }
     // Far from speech, a word must gain nothing by dwelling on a noise.
-    frames = frames_near(heard.phones, heard.frames.size());
     for (Index frame = 0; frame < heard.frames.size(); ++frame) {
-        heard.frames[frame].allowance *= std::ranges::binary_search(frames, frame) ? 1 : 0;
+        heard.frames[frame].allowance *= std::ranges::binary_search(frames, frame) ? 1
+                                         : std::ranges::binary_search(doubtful, frame)
+                                             ? kDoubtfulShare
+                                             : 0;
     }
     std::ranges::for_each(heard.phones,
                           [=](HeardPhone& phone) { phone.first_frame += first_frame; });

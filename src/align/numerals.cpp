@@ -133,7 +133,7 @@ Readings read_amount(std::string_view numeral) {
 }
 
 Readings read_number(std::string_view numeral) {
-    const Readings amounts = read_amount(numeral);
+    Readings amounts = read_amount(numeral);
     if (numeral.find_first_of(",.") != std::string_view::npos || numeral.size() == 1) {
         return amounts;
     }
@@ -179,7 +179,7 @@ Readings read_money(std::string_view numeral, std::string_view unit, std::string
     if (decimals.size() != 2) {
         return read_amount(numeral) * units;
     }
-    const Readings large = read_amount(whole) * Readings{units[0]};
+    Readings large = read_amount(whole) * Readings{units[0]};
     if (decimals == "00") {
         return large;
     }

@@ -331,7 +331,7 @@ private:
 
     Readings next_letters() {
         const std::string_view passed(spelling_.data(), rest_.data());
-        if (const Readings unit = expansions(rest_, has_digit(passed));
+        if (Readings unit = expansions(rest_, has_digit(passed));
             !at_start() && rest_.find('/') != std::string_view::npos && !unit.empty()) {
             take(rest_.size());
             return unit;

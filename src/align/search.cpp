@@ -19,7 +19,7 @@ constexpr Index kWordsBack = 2;
 constexpr Index kWordsOn = 5;
 constexpr std::ptrdiff_t kSentencesOn = 4;
 constexpr Index kRejoinFrames = 4;  ///< Between tries.
-/// For each frame of a word of unknown sound, so that it does not take in all that is unscripted.
+/// The most for a frame of a word of unknown sound. At 0 it would take in all that is unscripted.
 constexpr float kGarbageCost = 0.1F;
 constexpr std::size_t kLeastStepsToForget = 100000;
 
@@ -151,9 +151,9 @@ void Search::score_and_prune(Heard& piece, std::size_t frame) {
     scorer.seek(heard.row);
     const float unscripted = heard.best_cost + heard.allowance;
     const auto frame_cost = [&](const Token& token) {
-        return graph_.arcs()[token.arc].phone == asr::kGarbage
-                   ? kGarbageCost
-                   : scorer.cost(token.state) - unscripted;
+        const float cost = scorer.cost(token.state) - unscripted;
+        return graph_.arcs()[token.arc].phone == asr::kGarbage ? std::min(cost, kGarbageCost)
+                                                               : cost;
     };
     // The most that a token may cost in each stretch that has any, by its number.
     std::vector<std::pair<Index, double>> stretches;

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import struct
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -48,18 +49,22 @@ def write_corpus(utterances: list[Utterance], folder: Path) -> None:
 
 
 def checksum(data: bytes) -> str:
-    value = 0xCBF29CE484222325
-    for byte in b"\0" + data:
-        value = (value ^ byte) * 0x100000001B3 & 0xFFFFFFFFFFFFFFFF
+    whole, value, mask = len(data) // 8 * 8, 0, 2**64 - 1
+    for (word,) in struct.iter_unpack("<Q", data[:whole]):
+        value = (value ^ word) * 0x9E3779B97F4A7C15 & mask
+        value = (value << 32 | value >> 32) + 1 & mask
+    value = (0xCBF29CE484222325 ^ value) * 0x100000001B3 & mask
+    for byte in data[whole:]:
+        value = (value ^ byte) * 0x100000001B3 & mask
     return f"{value:016x}"
 
 
 def slimmed(model: bytes, members: tuple[str, ...]) -> bytes:
-    """With only these members, and their masks cut short. The format is in docs/formats.md."""
+    """With only these members, their masks cut short, and no second set of Gaussians. The format is in docs/formats.md."""
     first, line, old_body = model.split(b"\n", 2)
     header, body = json.loads(line), bytearray()
     trained = {member["name"]: member for member in header["members"]}
-    header["members"] = [trained[name] for name in members]
+    header["members"] = [{k: v for k, v in trained[name].items() if k != "adapted"} for name in members]
 
     def move_arrays(part: dict[str, Any]) -> None:
         for key, value in part.items():

@@ -32,7 +32,7 @@ constexpr float kLoudRatio = 6;
 constexpr std::size_t kQuickPhones = 7;
 constexpr Index kQuickFrames = 65;
 /// Of the allowance, where only the first hearing had phones.
-constexpr float kDoubtfulShare = 0.7F;
+constexpr float kDoubtfulShare = 0.45F;
 
 asr::EnsembleOptions with_one_voter(const asr::Model& model, asr::EnsembleOptions options) {
     if (!model.chooses() && options.only.empty()) {

@@ -47,8 +47,10 @@ Vocabulary::Vocabulary(std::span<const Script> scripts, const asr::Model& model,
     }
     if (!guesses_.empty()) {
         const LetterToSound letters(model.lexicon, model.hmm.phones);
-        tbb::parallel_for_each(guesses_.begin(), guesses_.end(),
-                               [&](auto& entry) { entry.second = letters.guess(entry.first); });
+        std::vector<decltype(guesses_)::value_type*> entries;
+        std::ranges::for_each(guesses_, [&](auto& entry) { entries.push_back(&entry); });
+        tbb::parallel_for_each(entries,
+                               [&](auto* entry) { entry->second = letters.guess(entry->first); });
     }
 }
 

@@ -77,6 +77,7 @@ class Controls(TypedDict, total=False):
 class TrainOptions(Threads, total=False):
     mask: str | Sequence[str]
     multi_style: bool
+    sounds: PathLike
     context: Literal["triphone", "none"]
     gaussians: int
     states: int
@@ -104,6 +105,8 @@ class RecognizeOptions(Hearing, total=False):
     lm_scale: float
     penalty: float
     beam: float
+    no_adapt: bool
+    bigram: bool
 
 
 class RoverOptions(Threads, total=False):

@@ -60,7 +60,7 @@ def checksum(data: bytes) -> str:
 
 
 def slimmed(model: bytes, members: tuple[str, ...]) -> bytes:
-    """With only these members, their masks cut short, and no second set of Gaussians. The format is in docs/formats.md."""
+    """With only these members, short masks, and no second set of Gaussians. The format is in docs/formats.md."""
     first, line, old_body = model.split(b"\n", 2)
     header, body = json.loads(line), bytearray()
     trained = {member["name"]: member for member in header["members"]}

@@ -7,4 +7,6 @@ target_compile_options(_core PRIVATE -O1)
 install(TARGETS _core DESTINATION leeward)
 if(SKBUILD)
   install(TARGETS leeward DESTINATION "${SKBUILD_SCRIPTS_DIR}")
+  # Of the libraries that a release links in.
+  install(FILES ${LEEWARD_NOTICES} DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
 endif()

@@ -1,6 +1,6 @@
 #include "jobs/align.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

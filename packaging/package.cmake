@@ -8,8 +8,8 @@ install(TARGETS leeward)
 install(FILES "${PROJECT_BINARY_DIR}/leeward.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME leeward
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-file(GLOB credits models/*CREDITS* models/*credits*)
-install(FILES LICENSE docs/model-card.md ${credits} TYPE DOC)
+install(FILES LICENSE docs/model-card.md models/CREDITS.md models/credits.tsv models/english.terms
+  TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT Leeward)

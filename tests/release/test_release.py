@@ -63,6 +63,14 @@ def test_the_command_cleans_a_video(here, output):
     assert (here / f"{output}.html").stat().st_size > 50000  # with its sound, as MP3
 
 
+def test_the_english_model_and_unicodes_tables_are_inside(here):
+    words = "And Mr. John Dáshwood had then leisure to consider how much there might be prudently in his power"
+    (here / "script.txt").write_text(f"{words} to do for them.", "utf-16")
+    inside("bin/leeward", "align", "english", "speech.wav", "--text", "script.txt", "-o", "speech.srt")
+    assert "Dáshwood" in (here / "speech.srt").read_text()
+    assert (ARCHIVE / "share/doc/leeward/english.terms").exists()
+
+
 def test_the_wheel_installs_and_cleans_as_the_command_does(here):
     (wheel,) = DIST.glob("leeward-*-cp311-manylinux_2_28_x86_64.whl")
     run(sys.executable, "-m", "pip", "download", "--only-binary=:all:", "-d", here / "wheels", wheel)

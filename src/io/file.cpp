@@ -48,15 +48,9 @@ File File::to_write(const Path& path, const Path& name) {
 }
 
 File File::temporary(const Path& folder, const Path& name) {
-#ifdef O_TMPFILE
-    if (const int nameless = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-        nameless >= 0) {
-        return {nameless, name, kUnwritable};
-    }
-#endif
     // If a kill comes between these two calls, the ending marks what is left as ours.
     std::string pattern = (folder / ".XXXXXX").string().append(kScratchExtension);
-    File file(mkstemps(pattern.data(), kScratchExtension.size()), name, kUnwritable);
+    File file(mkostemps(pattern.data(), kScratchExtension.size(), O_CLOEXEC), name, kUnwritable);
     unlink(pattern.c_str());
     return file;
 }
@@ -72,7 +66,10 @@ File::~File() {
 
 std::int64_t File::size() const {
     struct stat status {};
-    return fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+    if (fstat(descriptor_, &status) != 0) {
+        throw system_failure(name_, kUnreadable);
+    }
+    return S_ISREG(status.st_mode) ? status.st_size : 0;
 }
 
 // NOLINTBEGIN(readability-make-member-function-const): they change the file

@@ -1,6 +1,7 @@
 #include "io/folder.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "io/file.h"
 

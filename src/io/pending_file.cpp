@@ -6,7 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
+#include <cstdio>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 namespace leeward::io {

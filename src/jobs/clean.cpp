@@ -99,6 +99,21 @@ std::string index_of(const std::vector<CleanedFile>& files, const Path& index) {
 
 }  // namespace
 
+media::Written clean_tracks(const media::RewriteFiles& files, const MakeCleaner& make,
+                            const io::Observer& observer, CleanedFile& result) {
+    std::deque<Removal> removals;
+    const auto make_counted = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
+        Removal* removal = &removals.emplace_back(Removal{track.format.sample_rate});
+        return make(track.format, [removal, sink = std::move(sink)](const Stretch& stretch) {
+            removal->add(stretch);
+            sink(stretch);
+        });
+    };
+    const media::Written written = media::rewrite_audio(files, make_counted, observer);
+    sum_up(removals, result);
+    return written;
+}
+
 CleanReport clean(const CleanJob& job, const io::Observer& observer) {
     const auto [index, pages] = report_paths(job);
     const Rewriting rewriting(job.paths, Cleaners::files_read(job.cleaning), pages);
@@ -114,21 +129,16 @@ CleanReport clean(const CleanJob& job, const io::Observer& observer) {
             page.emplace(rewriting.plan(), route.page, route.input);
         }
         std::optional<report::Report> report;
-        std::deque<Removal> removals;
-        const auto make_cleaner = [&](const media::TrackInfo& track, AudioProcessor::Sink sink) {
-            Removal* removal = &removals.emplace_back(Removal{track.format.sample_rate});
-            report::Report* shown = page && !report ? &report.emplace(track.format) : nullptr;
-            const auto watch = [removal, shown, sink = std::move(sink)](const Stretch& stretch) {
-                removal->add(stretch);
-                if (shown != nullptr) {
+        const auto make = [&](StreamFormat format, AudioProcessor::Sink sink) {
+            if (page && !report) {
+                sink = [shown = &report.emplace(format), sink](const Stretch& stretch) {
                     shown->push(stretch);
-                }
-                sink(stretch);
-            };
-            return cleaners.make(track.format, route.name, watch);
+                    sink(stretch);
+                };
+            }
+            return cleaners.make(format, route.name, std::move(sink));
         };
-        const media::Written written = media::rewrite_audio(paths, make_cleaner, watcher);
-        sum_up(removals, files[i]);
+        const media::Written written = clean_tracks(paths, make, watcher, files[i]);
         if (page && report) {
             io::write_whole(*page, report->finish(route.input.filename().string()));
         }

@@ -30,6 +30,14 @@ struct CleanReport {
 /// The failure of a file that came alone is thrown. Otherwise it is among the results.
 CleanReport clean(const CleanJob& job, const io::Observer& observer);
 
+using MakeCleaner =
+    std::function<std::unique_ptr<AudioProcessor>(StreamFormat format, AudioProcessor::Sink sink)>;
+
+/// The work on one file: it cleans each track in order, and fills in the figures of `result`. The
+/// caller commits the files.
+media::Written clean_tracks(const media::RewriteFiles& files, const MakeCleaner& make,
+                            const io::Observer& observer, CleanedFile& result);
+
 /// A few words on what was done to the file, such as "copied: no wind".
 std::string summary_of(const CleanedFile& file);
 

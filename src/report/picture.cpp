@@ -13,7 +13,9 @@ constexpr double kRangeDb = 85;
 }  // namespace
 
 Picture::Picture(int sample_rate, double highest_hz)
-    : stft_({.window_seconds = 0.064, .highest_hz = sample_rate / 2.0}, sample_rate),
+    : stft_({.window_seconds = 0.064, .hops_per_window = 2, .highest_hz = highest_hz}, sample_rate),
+      spectra_(RealFft::kMostFrames, stft_.sizes().bins),
+      powers_(stft_.sizes().bins + 2),
       columns_(kMostColumns, kRows) {
     for (std::size_t row = 0; row <= kRows; ++row) {
         edges_.push_back(kLowestHz *
@@ -25,10 +27,22 @@ Picture::Picture(int sample_rate, double highest_hz)
 
 void Picture::push(std::span<const float> samples) {
     waiting_.push(as_row(samples));
-    Spectrogram spectrum(1, stft_.sizes().bins);
-    for (; waiting_.size() >= stft_.sizes().window; waiting_.pop(stft_.sizes().hop)) {
-        stft_.analyse(waiting_.view()[0], spectrum.view());
-        add_frame(spectrum[0]);
+    while (waiting_.size() >= spectra_.rows() * stft_.sizes().hop + stft_.sizes().overlap()) {
+        add_frames(spectra_.rows());
+    }
+}
+
+void Picture::finish() {
+    while (waiting_.size() > stft_.sizes().hop) {
+        add_frames(1);
+    }
+}
+
+void Picture::add_frames(std::size_t count) {
+    stft_.analyse(waiting_.view()[0], spectra_.view().row_range(0, count));
+    waiting_.pop(count * stft_.sizes().hop);
+    for (std::size_t t = 0; t < count; ++t) {
+        add_frame(spectra_[t]);
     }
 }
 
@@ -43,13 +57,13 @@ void Picture::add_frame(std::span<const std::complex<float>> spectrum) {
         columns_ = std::move(merged);
         frames_per_column_ *= 2;
     }
-    std::vector<float> powers(spectrum.size() + 1);
+    const std::span<float> powers = powers_;
     kernels::squared_magnitudes(spectrum, powers);
     const std::span<float> column = columns_[frames_++ / frames_per_column_];
     for (std::size_t row = 0; row < kRows; ++row) {
         const auto first = static_cast<std::size_t>(edges_[row]);
         const auto end = static_cast<std::size_t>(edges_[row + 1]);
-        const double power = end > first + 1 ? mean(std::span(powers).subspan(first, end - first))
+        const double power = end > first + 1 ? mean(powers.subspan(first, end - first))
                                              : std::lerp(powers[first], powers[first + 1],
                                                          edges_[row] - std::floor(edges_[row]));
         column[row] += static_cast<float>(power / static_cast<double>(frames_per_column_));

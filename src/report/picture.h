@@ -16,14 +16,19 @@ public:
     Picture(int sample_rate, double highest_hz);
 
     void push(std::span<const float> samples);
+    /// Takes in the samples that wait for more.
+    void finish();
     float loudest() const;
     /// A byte for each row of each column, from the bottom up. 255 is `top`, and 0 is 85 dB less.
     std::string pixels(float top) const;
 
 private:
+    void add_frames(std::size_t count);
     void add_frame(std::span<const std::complex<float>> spectrum);
 
     Stft stft_;
+    Spectrogram spectra_;        ///< The FFT takes several frames in the time of one.
+    std::vector<float> powers_;  ///< Of one frame, and then zeros for the top row to reach.
     std::vector<double> edges_;  ///< Of the rows, in bins.
     AudioQueue waiting_{1};
     Matrix columns_;  ///< Mean powers.

@@ -2,8 +2,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include <nlohmann/json.hpp>
-
 #include "dsp/levels.h"
 #include "media/base64.h"
 #include "media/mp3_clip.h"
@@ -15,7 +13,6 @@ namespace {
 constexpr int kPreviewRate = 32000;
 constexpr std::size_t kExcerptSamples = std::size_t{10} * kPreviewRate;
 constexpr std::size_t kMostExcerpts = 9;
-constexpr std::size_t kMostGusts = 5000;
 constexpr std::string_view kPlaceholder = "REPORT_DATA";
 
 /// The weights of the input and the output.
@@ -32,29 +29,14 @@ std::vector<float> blended(const Matrix& audio, Blend blend, float gain) {
 }  // namespace
 
 Report::Report(StreamFormat format)
-    : highest_hz_(std::min(format.sample_rate, kPreviewRate) / 2.0),
-      meter_(format.sample_rate),
-      resampler_(2, format.sample_rate, kPreviewRate),
-      before_(kPreviewRate, highest_hz_),
-      after_(kPreviewRate, highest_hz_) {}
+    : overview_(format.sample_rate), resampler_(2, format.sample_rate, kPreviewRate) {}
 
 void Report::push(const Stretch& stretch) {
-    meter_.push(stretch);
-    const ConstMatrixView input = stretch.input;
-    Matrix mono(2, input.columns);
-    const auto add_share = [&](float sum, float x) {
-        return sum + x / static_cast<float>(input.rows);
-    };
-    for (std::size_t channel = 0; channel < input.rows; ++channel) {
-        std::ranges::transform(mono[0], input[channel], mono[0].begin(), add_share);
-        std::ranges::transform(mono[1], stretch.output[channel], mono[1].begin(), add_share);
-    }
-    add(resampler_.convert(mono.view()));
+    overview_.push(stretch);
+    add(resampler_.convert(in_mono(stretch).view()));
 }
 
 void Report::add(const Matrix& resampled) {
-    before_.push(resampled[0]);
-    after_.push(resampled[1]);
     for (waiting_.push(resampled.view()); waiting_.size() >= kExcerptSamples;) {
         offer_excerpt(kExcerptSamples);
     }
@@ -77,23 +59,10 @@ std::string Report::finish(const std::string& name) {
     if (waiting_.size() > 0) {
         offer_excerpt(waiting_.size());
     }
-    Detection found = meter_.result();
-    const float top = before_.loudest();
-    Json data{{"name", name},
-              {"seconds", found.seconds},
-              {"windySeconds", found.windy_seconds()},
-              {"rows", Picture::kRows},
-              {"lowestHz", Picture::kLowestHz},
-              {"highestHz", highest_hz_},
-              {"before", media::base64(before_.pixels(top))},
-              {"after", media::base64(after_.pixels(top))},
-              {"gusts", Json::array()},
-              {"excerpts", Json::array()}};
-    std::ranges::stable_sort(found.gusts, std::greater(), &Detection::Gust::level_db);
-    for (const auto& [time, level_db] :
-         std::span(found.gusts).first(std::min(found.gusts.size(), kMostGusts))) {
-        data["gusts"].push_back({time.start, time.end, std::lround(level_db)});
-    }
+    overview_.finish();
+    Json data = overview_.data();
+    data["name"] = name;
+    data["excerpts"] = Json::array();
     float loudest = 1e-9F;
     for (const Excerpt& excerpt : excerpts_) {
         data["excerpts"].push_back({static_cast<double>(excerpt.first) / kPreviewRate,

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "media/resampler.h"
-#include "report/picture.h"
-#include "wind/detection.h"
+#include "report/overview.h"
 
 namespace leeward::report {
 
@@ -25,11 +24,8 @@ private:
     void add(const Matrix& resampled);
     void offer_excerpt(std::size_t samples);
 
-    double highest_hz_;
-    WindMeter meter_;
+    Overview overview_;
     media::Resampler resampler_;
-    Picture before_;
-    Picture after_;
     AudioQueue waiting_{2};
     std::size_t offered_ = 0;  ///< Samples.
     std::vector<Excerpt> excerpts_;

@@ -43,7 +43,7 @@ def test_the_report_in_a_browser(gusty):
         page.on("request", lambda request: request.url.startswith(("file:", "blob:")) or faults.append(request.url))
         page.goto(Path("report.html").resolve().as_uri())
         assert page.text_content("h1") == name
-        assert page.locator("#gusts i").count() > 0
+        assert page.locator(".gusts i").count() > 0
         # The brightness at 60 Hz, while the wind blows.
         before, after = page.eval_on_selector_all(
             "canvas",
@@ -52,8 +52,8 @@ def test_the_report_in_a_browser(gusty):
         )
         assert after < 0.8 * before
 
-        page.click("#after")  # the middle
-        page.click("#play")
+        page.click(".after")  # the middle
+        page.click(".play")
         page.wait_for_function("() => document.querySelectorAll('audio')[1].currentTime > 6.2")
         page.click("text=Removed")
         page.wait_for_function("() => document.querySelectorAll('audio')[2].currentTime > 6.3")

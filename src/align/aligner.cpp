@@ -154,12 +154,14 @@ std::vector<Interval> unscripted_along(std::span<const Stay> path, const ScriptG
     return stretches;
 }
 
-/// Only words that fit better than unscripted speech count, which those of unknown sound never do.
+/// Only words of known sound count, and only where they fit better than unscripted speech.
 bool fits(const TimedScript& timed, const ScriptGraph& graph, std::span<const HeardPhone> heard) {
+    const auto is_known = [&](std::size_t word) {
+        return graph.phones()[graph.first_phones()[word]] != asr::kGarbage;
+    };
     double all_words = 0;
     for (std::size_t word = 0; word < timed.script.size(); ++word) {
-        const bool is_known = graph.phones()[graph.first_phones()[word]] != asr::kGarbage;
-        all_words += is_known && !timed.script[word].is_aside ? 1 : 0;
+        all_words += is_known(word) && !timed.script[word].is_aside ? 1 : 0;
     }
     double all_seconds = 0;
     std::ranges::for_each(heard, [&](const HeardPhone& x) { all_seconds += seconds_at(x.frames); });
@@ -173,7 +175,8 @@ bool fits(const TimedScript& timed, const ScriptGraph& graph, std::span<const He
                 continue;
             }
             for (std::size_t i = first; i < end && end - first >= shortest; ++i) {
-                if (const TimedWord& word = timed.words[i]; word.confidence > 0.5) {
+                if (const TimedWord& word = timed.words[i];
+                    is_known(word.number) && word.confidence > 0.5) {
                     ++words;
                     seconds += word.time.end - word.time.start;
                 }

@@ -149,11 +149,12 @@ void Search::score_and_prune(Heard& piece, std::size_t frame) {
     const Heard::Frame& heard = piece.frames[frame];
     asr::Scorer& scorer = piece.scorers[heard.scorer];
     scorer.seek(heard.row);
-    const float unscripted = heard.best_cost + heard.allowance;
     const auto frame_cost = [&](const Token& token) {
-        const float cost = scorer.cost(token.state) - unscripted;
-        return graph_.arcs()[token.arc].phone == asr::kGarbage ? std::min(cost, kGarbageCost)
-                                                               : cost;
+        const float cost = scorer.cost(token.state) - heard.best_cost;
+        // A word of unknown sound gains only where garbage fits clearly better than any phones.
+        return graph_.arcs()[token.arc].phone == asr::kGarbage
+                   ? std::min(cost + heard.allowance, kGarbageCost)
+                   : cost - heard.allowance;
     };
     // The most that a token may cost in each stretch that has any, by its number.
     std::vector<std::pair<Index, double>> stretches;

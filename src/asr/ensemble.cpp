@@ -17,7 +17,7 @@ constexpr float kLeastShare = 0.1F;
 constexpr int kAdaptationRounds = 2;
 
 const std::vector<Mixture>& adapted_mixtures(const Member& member) {
-    return member.adapted.empty() ? member.mixtures : member.adapted;
+    return (member.adapted.empty() ? member.mixtures : member.adapted).by_state();
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Scorer scorer_for(const Voter& voter, const Transforms& transforms) {
         const float weight = share / static_cast<float>(draws.size());
         for (const Matrix& features : draws) {
             evidence.push_back(found == transforms.end()
-                                   ? Evidence{&member->mixtures, features, weight}
+                                   ? Evidence{&member->mixtures.by_state(), features, weight}
                                    : Evidence{&adapted_mixtures(*member),
                                               transformed(found->second, features), weight});
         }

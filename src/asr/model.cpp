@@ -1,7 +1,6 @@
 #include "asr/model.h"
 
 #include <fmt/format.h>
-#include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
 
 #include <bit>
@@ -21,6 +20,7 @@ static_assert(std::endian::native == std::endian::little, "arrays are saved as t
 
 constexpr std::string_view kMagic = "leeward model ";
 constexpr int kVersion = 2;
+constexpr float kWildest = 1e9F;  ///< No number in a matrix is as large.
 
 void require(bool holds, std::string_view what) {
     if (!holds) {
@@ -95,9 +95,9 @@ public:
                   {"removes_wind", member.treatment.removes_wind},
                   {"projection", add(member.projection.values())},
                   {"condition", add(member.condition.values())}};
-        json.update(add_mixtures(member.mixtures, in_short));
+        json.update(add_mixtures(member.mixtures.by_state(), in_short));
         if (!member.adapted.empty()) {
-            json["adapted"] = add_mixtures(member.adapted, in_short);
+            json["adapted"] = add_mixtures(member.adapted.by_state(), in_short);
         }
         if (const std::optional<Mask>& mask = member.treatment.mask) {
             json["mask"] = {
@@ -111,29 +111,36 @@ public:
     std::string body;
 };
 
-Matrix checked(Matrix matrix) {
+void require_tame_floats(std::string_view bytes) {
     unsigned wild = 0;
-    for (const float x : matrix.values()) {
-        wild |= std::abs(x) < 1e9F ? 0U : 1U;
+    for (std::size_t i = 0; i < bytes.size() / sizeof(float); ++i) {
+        float x = 0;
+        std::memcpy(&x, &bytes[i * sizeof x], sizeof x);
+        wild |= std::abs(x) < kWildest ? 0U : 1U;
     }
     require(wild == 0, "a matrix is malformed");
+}
+
+void require_tame_shorts(std::string_view bytes) {
+    constexpr std::uint16_t kLimit = std::bit_cast<std::uint32_t>(kWildest) >> 16U;
+    std::int16_t largest = 0;  // without their signs, floats are in the order of their bits
+    for (std::size_t first = 0; first < bytes.size(); first += sizeof(ShortGaussian)) {
+        for (std::size_t i = 0; i < kTerms; ++i) {
+            std::uint16_t half = 0;
+            std::memcpy(&half, &bytes[first + i * sizeof half], sizeof half);
+            largest = std::max(largest, static_cast<std::int16_t>(half & 0x7FFFU));
+        }
+    }
+    require(largest < kLimit, "a matrix is malformed");
+}
+
+Matrix unpack_floats(std::string_view bytes, std::size_t columns) {
+    Matrix matrix(bytes.size() / sizeof(float) / columns, columns, Unset());
+    std::ranges::copy(bytes, reinterpret_cast<char*>(matrix.values().data()));
     return matrix;
 }
 
-Matrix parse_matrix(std::string_view bytes, std::size_t columns, std::size_t most_rows) {
-    const std::size_t row_bytes = columns * sizeof(float);
-    require(bytes.size() % row_bytes == 0 && bytes.size() <= most_rows * row_bytes,
-            "a matrix is malformed");
-    Matrix matrix(bytes.size() / row_bytes, columns, Unset());
-    std::ranges::copy(bytes, reinterpret_cast<char*>(matrix.values().data()));
-    return checked(std::move(matrix));
-}
-
-Mixture parse_mixture(std::string_view bytes) {
-    return parse_matrix(bytes, kTerms, kMostGaussians);
-}
-
-Mixture parse_short_mixture(std::string_view bytes) {
+Mixture unpack_shorts(std::string_view bytes) {
     Mixture mixture(bytes.size() / sizeof(ShortGaussian), kTerms, Unset());
     for (std::size_t g = 0; g < mixture.rows(); ++g) {
         ShortGaussian halves;
@@ -142,12 +149,22 @@ Mixture parse_short_mixture(std::string_view bytes) {
                        [](std::uint16_t half) { return widened(half); });
         mixture[g].back() = widened(halves[kTerms - 1], halves[kTerms]);
     }
-    return checked(std::move(mixture));
+    return mixture;
+}
+
+Matrix parse_matrix(std::string_view bytes, std::size_t columns, std::size_t most_rows) {
+    const std::size_t row_bytes = columns * sizeof(float);
+    require(bytes.size() % row_bytes == 0 && bytes.size() <= most_rows * row_bytes,
+            "a matrix is malformed");
+    require_tame_floats(bytes);
+    return unpack_floats(bytes, columns);
 }
 
 class BodyReader {
 public:
-    explicit BodyReader(std::string_view body) : body_(body) {}
+    /// `body` lies within `file`.
+    BodyReader(std::shared_ptr<const std::string> file, std::string_view body)
+        : file_(std::move(file)), body_(body) {}
 
     std::string_view bytes(const Json& place) const {
         const auto [offset, size] = place.get<std::pair<std::size_t, std::size_t>>();
@@ -183,28 +200,35 @@ public:
         return mask;
     }
 
-    std::vector<Mixture> mixtures(const Json& json, std::size_t states) const {
+    Mixtures mixtures(const Json& json, std::size_t states) const {
         const bool in_short = json.contains("short_gaussians");
         const std::size_t each = in_short ? sizeof(ShortGaussian) : kTerms * sizeof(float);
         std::string_view rest = bytes(json.at(in_short ? "short_gaussians" : "gaussians"));
-        std::vector<Mixture> mixtures;
+        std::vector<std::string_view> packed;
         for (const std::size_t size : array<std::uint16_t>(json.at("sizes"))) {
             require(size > 0 && size <= kMostGaussians && size * each <= rest.size(),
                     "a mixture is missing");
-            const std::string_view own = rest.substr(0, size * each);
-            mixtures.push_back(in_short ? parse_short_mixture(own) : parse_mixture(own));
-            rest.remove_prefix(own.size());
+            packed.push_back(rest.substr(0, size * each));
+            in_short ? require_tame_shorts(packed.back()) : require_tame_floats(packed.back());
+            rest.remove_prefix(size * each);
         }
-        require(mixtures.size() == states, "a member has another number of states");
-        return mixtures;
+        require(packed.size() == states, "a member has another number of states");
+        return Mixtures([file = file_, packed, in_short] {
+            std::vector<Mixture> by_state(packed.size());
+            std::ranges::transform(packed, by_state.begin(), [=](std::string_view own) {
+                return in_short ? unpack_shorts(own) : unpack_floats(own, kTerms);
+            });
+            return by_state;
+        });
     }
 
     Member member(const Json& json, std::size_t states) const {
-        Member member{.name = json.at("name"),
-                      .treatment = {.removes_wind = json.at("removes_wind")},
-                      .projection = parse_matrix(bytes(json.at("projection")), kFeatures, kSpliced),
-                      .mixtures = mixtures(json, states),
-                      .condition = parse_mixture(bytes(json.at("condition")))};
+        Member member{
+            .name = json.at("name"),
+            .treatment = {.removes_wind = json.at("removes_wind")},
+            .projection = parse_matrix(bytes(json.at("projection")), kFeatures, kSpliced),
+            .mixtures = mixtures(json, states),
+            .condition = parse_matrix(bytes(json.at("condition")), kTerms, kMostGaussians)};
         require(member.projection.rows() % kSpliced == 0, "a projection is malformed");
         if (json.contains("mask")) {
             member.treatment.mask = mask(json["mask"]);
@@ -216,6 +240,7 @@ public:
     }
 
 private:
+    std::shared_ptr<const std::string> file_;
     std::string_view body_;
 };
 
@@ -225,9 +250,10 @@ std::string_view take_line(std::string_view& bytes) {
     return line;
 }
 
-Model parse_header_and_body(std::string_view bytes) try {
+Model parse_header_and_body(const std::shared_ptr<const std::string>& file,
+                            std::string_view bytes) try {
     const Json header = Json::parse(take_line(bytes));
-    const BodyReader reader(bytes);
+    const BodyReader reader(file, bytes);
     Model model{.hmm = reader.hmm(header),
                 .lexicon = std::string(reader.bytes(header.at("lexicon"))),
                 .phone_bigram = std::string(reader.bytes(header.at("phone_bigram"))),
@@ -239,12 +265,10 @@ Model parse_header_and_body(std::string_view bytes) try {
     }
     const Json& members = header.at("members");
     require(!members.empty() && members.size() <= kMostMembers, "it has no members, or too many");
-    model.members.resize(members.size());
-    tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t i) {
-        model.members[i] = reader.member(members.at(i), model.hmm.states());
-    });
-    for (const Member& member : model.members) {
-        require((member.condition.rows() > 0) == model.chooses(), "a member lacks its condition");
+    for (const Json& json : members) {
+        model.members.push_back(reader.member(json, model.hmm.states()));
+        require((model.members.back().condition.rows() > 0) == model.chooses(),
+                "a member lacks its condition");
     }
     return model;
 } catch (const Json::exception& error) {
@@ -252,6 +276,24 @@ Model parse_header_and_body(std::string_view bytes) try {
 }
 
 }  // namespace
+
+Mixtures::Mixtures(std::vector<Mixture> by_state) : shared_(std::make_shared<Shared>()) {
+    shared_->by_state = std::move(by_state);
+}
+
+Mixtures::Mixtures(std::function<std::vector<Mixture>()> unpack)
+    : shared_(std::make_shared<Shared>()) {
+    shared_->unpack = std::move(unpack);
+}
+
+const std::vector<Mixture>& Mixtures::by_state() const {
+    const std::scoped_lock lock(shared_->mutex);
+    if (shared_->unpack) {
+        shared_->by_state = shared_->unpack();
+        shared_->unpack = nullptr;
+    }
+    return shared_->by_state;
+}
 
 std::string serialise(const Model& model) {
     BodyWriter writer;
@@ -279,6 +321,11 @@ std::string serialise(const Model& model) {
 }
 
 Model parse_model(std::string_view bytes) {
+    return parse_model(std::make_shared<const std::string>(bytes));
+}
+
+Model parse_model(const std::shared_ptr<const std::string>& file) {
+    std::string_view bytes = *file;
     if (!bytes.starts_with(kMagic)) {
         throw std::runtime_error("this is not a Leeward model");
     }
@@ -294,7 +341,7 @@ Model parse_model(std::string_view bytes) {
         [&] {
             require(first[3] == checksum(bytes, *text::number(first[2])), "its checksum is wrong");
         },
-        [&] { model = parse_header_and_body(bytes); });
+        [&] { model = parse_header_and_body(file, bytes); });
     return model;
 }
 

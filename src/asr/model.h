@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <memory>
+#include <mutex>
 #include <string_view>
 
 #include "asr/hmm.h"
@@ -13,17 +16,39 @@ constexpr std::size_t kMostMembers = 32;
 /// Three times the largest that the defaults make.
 constexpr std::size_t kLargestModelBytes = std::size_t{2000} << 20U;
 
+/// A mixture for each state, or none. A saved model's are unpacked when they are first used, since
+/// most audio needs few of its members. Copies share them, and so may threads.
+class Mixtures {
+public:
+    Mixtures() = default;
+    explicit Mixtures(std::vector<Mixture> by_state);
+    explicit Mixtures(std::function<std::vector<Mixture>()> unpack);
+
+    bool empty() const { return shared_ == nullptr; }
+    /// They must not be empty.
+    const std::vector<Mixture>& by_state() const;
+
+private:
+    struct Shared {
+        std::mutex mutex;
+        std::function<std::vector<Mixture>()> unpack;  ///< Until it has been called.
+        std::vector<Mixture> by_state;
+    };
+
+    std::shared_ptr<Shared> shared_;
+};
+
 /// One recogniser of an ensemble.
 struct Member {
     std::string name;
     Treatment treatment;
     Projection projection;
-    std::vector<Mixture> mixtures;  ///< By state.
+    Mixtures mixtures;
     /// How the audio that this member is meant for sounds, untreated. Either every member has one,
     /// and the audio chooses among them, or none has, and they all vote.
     Mixture condition;
-    /// By state, for features that are adapted to their speaker. Without them, `mixtures` serve.
-    std::vector<Mixture> adapted;
+    /// For features that are adapted to their speaker. Without them, `mixtures` serve.
+    Mixtures adapted;
 };
 
 /// All that recognition needs. The members share one set of HMMs.
@@ -46,5 +71,7 @@ std::string serialise(const Model& model);
 
 /// Throws if the bytes are damaged, or from a later release.
 Model parse_model(std::string_view bytes);
+/// The same, without a copy of the bytes. The model keeps them.
+Model parse_model(const std::shared_ptr<const std::string>& file);
 
 }  // namespace leeward::asr

@@ -305,12 +305,12 @@ private:
             treatments.push_back({recipe.removes_wind, mask_for(choice)});
         }
         Member member{recipe.name, options_.multi_style ? Treatment() : treatments[0], projection_,
-                      mixtures_};
+                      Mixtures(mixtures_)};
         const bool is_plain = recipe.condition == Condition::kAsRecorded && !recipe.removes_wind &&
                               treatments.size() == 1 && !treatments[0].mask;
         const bool chooses = options_.masks.empty();
-        if (is_plain) {
-            member.adapted = adapted_;
+        if (is_plain && trains_adaptively_) {
+            member.adapted = Mixtures(adapted_);
         }
         if (is_plain && !chooses) {
             return member;
@@ -344,10 +344,11 @@ private:
             if (options_.triphones) {
                 member.projection = estimation_.project_features(hmm_);
             }
-            member.mixtures.clear();
-            estimation_.update_mixtures(hmm_, gaussians_, 5, member.mixtures);
+            std::vector<Mixture> mixtures;
+            estimation_.update_mixtures(hmm_, gaussians_, 5, mixtures);
+            member.mixtures = Mixtures(std::move(mixtures));
             if (trains_adaptively_) {
-                member.adapted = train_adaptively();
+                member.adapted = Mixtures(train_adaptively());
             }
         }
         return member;

@@ -20,8 +20,10 @@ asr::Model load_model(const Path& path) {
     if (path == "english") {
         return asr::parse_model(built_in_english());
     }
-    return io::naming_failures(
-        path, [&] { return asr::parse_model(io::read_whole(path, asr::kLargestModelBytes)); });
+    return io::naming_failures(path, [&] {
+        return asr::parse_model(
+            std::make_shared<const std::string>(io::read_whole(path, asr::kLargestModelBytes)));
+    });
 }
 
 io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,

@@ -87,15 +87,16 @@ TEST(SavedModel, ScoresAlikeWithItsGaussiansRounded) {
     Model model = parse_model(test::fixture("version-1.model"));
     EXPECT_FALSE(model.adapts);
     const std::string whole = serialise(model);
-    EXPECT_EQ(parse_model(whole).members[0].mixtures, model.members[0].mixtures);
+    EXPECT_EQ(parse_model(whole).members[0].mixtures.by_state(),
+              model.members[0].mixtures.by_state());
 
     model.adapts = true;
     model.members[0].adapted = model.members[1].mixtures;
     const Model rounded = parse_model(serialise(model));
-    EXPECT_EQ(rounded.members[0].adapted, rounded.members[1].mixtures);
+    EXPECT_EQ(rounded.members[0].adapted.by_state(), rounded.members[1].mixtures.by_state());
     EXPECT_EQ(serialise(rounded), serialise(parse_model(serialise(rounded))));
     for (std::size_t state = 0; state < model.hmm.states(); ++state) {
-        const Mixture& exact = model.members[0].mixtures[state];
+        const Mixture& exact = model.members[0].mixtures.by_state()[state];
         Matrix centre(1, kFeatures);
         for (std::size_t i = 0; i < kFeatures; ++i) {
             centre[0][i] = exact[0][i] / (-2 * exact[0][kFeatures + i]);
@@ -105,7 +106,7 @@ TEST(SavedModel, ScoresAlikeWithItsGaussiansRounded) {
         Matrix scratch(kMostGaussians, 1);
         std::array<float, 2> scores{};
         log_likelihoods(exact, terms.view(), scratch.view(), {scores.data(), 1});
-        log_likelihoods(rounded.members[0].mixtures[state], terms.view(), scratch.view(),
+        log_likelihoods(rounded.members[0].mixtures.by_state()[state], terms.view(), scratch.view(),
                         {&scores[1], 1});
         EXPECT_NEAR(scores[0], scores[1], 0.05);
     }

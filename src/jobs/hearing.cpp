@@ -50,16 +50,6 @@ Transcript PieceWords::in_order() && {
     return std::move(transcript_);
 }
 
-Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
-                       const std::function<Words(const Piece&)>& hear,
-                       const io::Observer& observer) {
-    PieceWords words;
-    const Tally tally = for_each_utterance(
-        corpus.recordings, long_audio, [&](const Piece& piece) { words.add(piece, hear(piece)); },
-        observer);
-    return {std::move(words).in_order(), tally};
-}
-
 Tally written(io::PendingFile& output, const Transcription& result) {
     corpus::write_transcript(output, result.transcript);
     return result.tally;

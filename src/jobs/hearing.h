@@ -40,10 +40,7 @@ asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
 corpus::Corpus read_recordings(const Path& input, io::Part part);
 io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,
                         const Path& other_input = {});
-/// `hear` gives times within its piece, and is called from all threads.
-Transcription hear_all(const corpus::Corpus& corpus, LongAudio long_audio,
-                       const std::function<Words(const Piece&)>& hear,
-                       const io::Observer& observer);
+
 /// Gathers the words of pieces, whose times lie within them, from any thread and in any order.
 class PieceWords {
 public:

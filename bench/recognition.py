@@ -160,15 +160,15 @@ class Benchmark:
         print(table(["", *conditions], rows), flush=True)
 
     def lone_utterances(self) -> None:
-        """With the default model of the `noise` table, on a corpus that names no speaker."""
-        paths = sorted(self.dev.resolve().rglob("*.opus"))
+        """With the clean-trained member of the `noise` table, on a corpus that names no speaker."""
+        paths = sorted(self.dev.resolve().rglob("*.flac"))
         (WORK / "lone").mkdir(exist_ok=True)
         (WORK / "lone/wav.scp").write_text("".join(f"{path.stem} {path}\n" for path in paths))
         spans = {"under 5 s": (0, 5), "5 to 10 s": (5, 10), "10 s or more": (10, np.inf)}
         durations = {path.stem: sf.info(path).duration for path in paths}
         rows = []
         for name, options in {"`--no-adapt`": ["--no-adapt"], "default": []}.items():
-            self.recognize(WORK / "triphones.model", WORK / "lone", *options)
+            self.recognize(WORK / "triphones.model", WORK / "lone", "--only=none", *options)
             scored = figures("score", self.dev, OUTPUT, "--phones", "--lexicon", self.lexicon)["utterances"]
             cells = []
             for low, high in spans.values():

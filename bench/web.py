@@ -1,4 +1,4 @@
-"""Times the page beside the command on one thread, and watches its memory on a video of 2 GB."""
+"""Times the page beside the command on one thread, and watches its memory on a large video."""
 
 import argparse
 import resource
@@ -62,11 +62,11 @@ def measure(page: browsers.Page, url: str, clip: Path) -> tuple[float, float, in
 
 
 def make_clip(name: str, gusty: Path) -> Path:
-    """Five minutes of stereo. The large video's picture is noise, and takes it past 2 GiB."""
+    """Five minutes of stereo. The large video's picture is noise, at the bit rate of a phone's 4K."""
     clip, second = gusty.with_name(name), gusty.with_name("second.mp4")
     inputs: list[object] = ["-stream_loop", -1, "-i", gusty]
     if clip.suffix == ".mp4":
-        rate = "67M" if clip.stem == "large" else "1M"
+        rate = "54M" if clip.stem == "large" else "1M"
         noise = ["-f", "lavfi", "-i", "color=gray:d=1:s=1280x720:r=30,noise=alls=30:allf=t"]
         ffmpeg(*noise, "-preset", "ultrafast", "-b:v", rate, "-maxrate", rate, "-bufsize", "4M", second)
         inputs += ["-stream_loop", -1, "-i", second, "-c:v", "copy", "-b:a", "192k", "-aac_coder", "fast"]

@@ -81,8 +81,10 @@ class Transcriber {
 public:
     /// The model must outlive it.
     Transcriber(const asr::Model& model, const py::dict& options) : call_(options) {
-        const py::gil_scoped_release release;
-        recogniser_ = jobs::make_recogniser(call_.job, model);
+        run(call_.threads, [&](const Observer& observer) {
+            recogniser_ = jobs::make_recogniser(call_.job, model, observer);
+            return 0;
+        });
     }
 
     PlainTranscript transcribe(const std::string& input, const MaybeArray& array, std::size_t part,

@@ -7,13 +7,15 @@
 namespace leeward::jobs {
 
 asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
-                          std::span<const std::string> words) {
+                          std::span<const std::string> words, const io::Observer& observer) {
     const auto parse = [&](std::string_view text) {
         return asr::Lexicon(text, model.hmm.phones, words);
     };
     return job.lexicon.empty()
                ? io::naming_failures(job.model, [&] { return parse(model.lexicon); })
-               : corpus::parse_table(job.lexicon, parse);
+               : io::naming_failures(job.lexicon, [&] {
+                     return parse(corpus::read_lexicon(job.lexicon, observer));
+                 });
 }
 
 asr::Model load_model(const Path& path) {

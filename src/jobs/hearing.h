@@ -35,7 +35,7 @@ std::string_view built_in_english();
 asr::Model load_model(const Path& path);
 /// Only the pronunciations of `words`.
 asr::Lexicon load_lexicon(const HearingJob& job, const asr::Model& model,
-                          std::span<const std::string> words);
+                          std::span<const std::string> words, const io::Observer& observer);
 /// Each segment's speaker is its voice, as voices.h has it. A part takes whole groups of them.
 corpus::Corpus read_recordings(const Path& input, io::Part part);
 io::OutputPlan plan_for(const HearingJob& job, const corpus::Corpus& corpus,

@@ -5,7 +5,8 @@
 
 namespace leeward::jobs {
 
-std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model) {
+std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model,
+                                                 const io::Observer& observer) {
     if (job.phones && !job.language_model.empty()) {
         throw std::invalid_argument("--lm is a model of words, and so excludes --phones");
     }
@@ -16,7 +17,7 @@ std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const 
         }
         asr::NGram language(job.language_model.empty() ? model.word_bigram
                                                        : corpus::read_text(source));
-        const asr::Lexicon lexicon = load_lexicon(job, model, language.words());
+        const asr::Lexicon lexicon = load_lexicon(job, model, language.words(), observer);
         return std::make_unique<asr::Recogniser>(model, job.ensemble, job.search, lexicon,
                                                  std::move(language));
     });
@@ -47,7 +48,7 @@ Tally recognize(const RecognizeJob& job, const io::Observer& observer) {
     const corpus::Corpus corpus = read_recordings(job.input, job.part);
     io::PendingFile output(plan_for(job, corpus, job.language_model), job.output);
     const asr::Model model = load_model(job.model);
-    return written(output, transcribe(*make_recogniser(job, model), corpus, observer));
+    return written(output, transcribe(*make_recogniser(job, model, observer), corpus, observer));
 }
 
 }  // namespace leeward::jobs

@@ -12,7 +12,8 @@ struct RecognizeJob : HearingJob {
 };
 
 // The steps of `recognize`, for callers that keep a model.
-std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model);
+std::unique_ptr<asr::Recogniser> make_recogniser(const RecognizeJob& job, const asr::Model& model,
+                                                 const io::Observer& observer);
 Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus& corpus,
                          const io::Observer& observer);
 

@@ -137,8 +137,8 @@ Tally train(const TrainJob& job, const io::Observer& observer) {
     }
     const Transcript& transcript = job.lexicon.empty() ? corpus.phones : corpus.words;
     keep_transcribed(job.corpus, corpus.recordings, transcript, observer);
-    std::string lexicon_text =
-        job.lexicon.empty() ? lexicon_of_phones(transcript) : corpus::read_table(job.lexicon);
+    std::string lexicon_text = job.lexicon.empty() ? lexicon_of_phones(transcript)
+                                                   : corpus::read_lexicon(job.lexicon, observer);
     const asr::Lexicon lexicon =
         io::naming_failures(job.lexicon, [&] { return asr::Lexicon(lexicon_text); });
     list_unknown_words(job, transcript, lexicon, observer);

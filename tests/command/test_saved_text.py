@@ -99,6 +99,12 @@ def test_arpa_kaldi_tables_and_labels(spoken, gust, save):
     assert results(save, "saved") == results(plain, "plain")
 
 
+def test_cmudicts_latin_1_entry_is_named_and_left_out(spoken):
+    Path("lexicon").write_bytes(b"d\xe9j\xe0 d ey\n" + (spoken / "lexicon").read_bytes())
+    for command in (("train", spoken / "test", "--mask", "none"), ("recognize", spoken / "plain", spoken / "test")):
+        assert b"lexicon: line 1 is not UTF-8" in leeward(*command, "--lexicon", "lexicon", "-fo", "out").stderr
+
+
 def test_quotes_that_are_not_a_cells_stay():
     plain("lexicon", [['"quote\t"k w'], ['one\tw "a n'], ['two\t"t u"x']])
     result = score(

@@ -19,6 +19,7 @@
 #include "transcript/scoring.h"
 #include "transcript/spreadsheet.h"
 #include "transcript/text.h"
+#include "transcript/text_grid.h"
 #include "transcript/whisper.h"
 #include "wind/methods/choice.h"
 

@@ -30,6 +30,9 @@ endif()
 include_directories(. src)
 add_compile_definitions(LEEWARD_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict -Wno-stringop-overread)  # false alarms in std::string: its bug 105329
+endif()
 # These let loops vectorise, and change no finite result.
 add_compile_options(-fno-math-errno -fno-trapping-math $<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>)
 
@@ -99,6 +102,7 @@ add_library(leeward_offline STATIC
   src/nnsc/learner.cpp
   src/nnsc/separation.cpp
   src/nnsc/solver.cpp
+  src/noise/impact_synthesiser.cpp
   src/noise/mixer.cpp
   src/noise/sources.cpp
   src/noise/wind_synthesiser.cpp

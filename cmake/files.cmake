@@ -14,7 +14,8 @@ add_library(leeward_files STATIC
   src/jobs/recognition_options.cpp
   src/jobs/recognize.cpp
   src/jobs/train.cpp
-  src/jobs/utterances.cpp)
+  src/jobs/utterances.cpp
+  src/jobs/voices.cpp)
 embed(leeward_files report_page src/report/page.html)
 target_link_libraries(leeward_files PUBLIC leeward_speech
   PRIVATE PkgConfig::FFmpeg PkgConfig::Xiph nlohmann_json::nlohmann_json)

@@ -34,5 +34,3 @@ add_library(leeward_speech STATIC
   src/transcript/whisper.cpp)
 target_link_libraries(leeward_speech PUBLIC leeward_offline
   PRIVATE Eigen3::Eigen ICU::uc nlohmann_json::nlohmann_json)
-target_sources(leeward_offline PRIVATE src/noise/impact_synthesiser.cpp)
-cmake_language(DEFER CALL target_sources leeward_files PRIVATE src/jobs/voices.cpp)

@@ -21,7 +21,6 @@ add_executable(cleaner
   ${io_sources} ${splice_sources} ${media_sources})
 set_target_properties(cleaner leeward_core PROPERTIES POSITION_INDEPENDENT_CODE OFF UNITY_BUILD_BATCH_SIZE 25)
 set_target_properties(leeward_offline PROPERTIES EXCLUDE_FROM_ALL ON)
-target_compile_options(cleaner PRIVATE -include adapters/web/narrow_sizes.h)
 target_link_directories(cleaner PRIVATE "${libraries}/lib")
 target_link_libraries(cleaner PRIVATE leeward_core avformat avcodec swresample avutil mp3lame FLAC ogg embind)
 

@@ -128,7 +128,8 @@ std::size_t ByteStream::read_pipe(std::span<char> bytes) {
             return 0;
         }
     } else if (counted > 0) {
-        bytes = bytes.first(std::min(counted, std::ssize(bytes)));
+        bytes = bytes.first(
+            static_cast<std::size_t>(std::min<std::int64_t>(counted, std::ssize(bytes))));
     }
     const std::size_t count =
         ahead_.empty() ? file_.read(bytes) : ahead_.copy(bytes.data(), bytes.size());

@@ -8,6 +8,8 @@
 namespace leeward {
 namespace {
 
+bool is_unscored(const Word& word) { return word.turn && text::comparable(word.text) == kUnscored; }
+
 /// A choice between single words is one slot. Any other starts a part of its own.
 std::vector<Ways> parts_of(std::span<const Word> reference, Vocabulary& vocabulary) {
     std::vector<Ways> parts{Ways(1)};
@@ -37,7 +39,13 @@ std::vector<Ways> parts_of(std::span<const Word> reference, Vocabulary& vocabula
 
 ErrorCounts count_errors(std::span<const Word> reference, const Words& hypothesis,
                          Vocabulary& vocabulary) {
-    const std::vector<Token> tokens = vocabulary.tokens(hypothesis);
+    std::vector<Token> tokens;
+    for (const Word& word : hypothesis) {  // of a choice, it has the first way
+        for (const std::string_view field :
+             text::split(is_unscored(word) ? std::string_view() : word.text)) {
+            tokens.push_back({vocabulary.number(std::string(field)), &word});
+        }
+    }
     const std::vector<Slot> slots = cheapest_way(parts_of(reference, vocabulary), tokens);
     ErrorCounts counts;
     for (const auto& [slot, token] : align(slots, tokens, AlignBy::kWords)) {
@@ -53,8 +61,6 @@ ErrorCounts count_errors(std::span<const Word> reference, const Words& hypothesi
     }
     return counts;
 }
-
-bool is_unscored(const Word& word) { return word.turn && text::comparable(word.text) == kUnscored; }
 
 /// Against an STM, each segment takes the words whose middle comes before its end, and the last one
 /// takes the rest. Words without times are aligned with the whole.

@@ -15,6 +15,7 @@
 #include "tests/fuzz/containers.h"
 #include "tests/helpers.h"
 #include "transcript/formats.h"
+#include "transcript/punctuation.h"
 #include "transcript/rover.h"
 #include "transcript/scoring.h"
 #include "transcript/spreadsheet.h"
@@ -134,9 +135,15 @@ void ctm(std::string_view bytes) {
     vote_and_score(parse_transcript(as_table(bytes), TranscriptFormat::kCtm), AlignBy::kTime);
 }
 
-/// With the other formats that have no times: `ID WORDS`, and Whisper's JSON.
+/// With the other formats that have no times: `ID WORDS`, STM, Whisper's JSON and TextGrid.
 void trn(std::string_view bytes) {
     const std::string table = as_table(bytes);
+    if (is_text_grid(bytes)) {
+        vote_and_score({{"id", spoken_words(parse_text_grid(text::decode(std::string(bytes)),
+                                                            Units::kWords))}},
+                       AlignBy::kWords);
+        return;
+    }
     vote_and_score(bytes.starts_with("{\"")
                        ? Transcript{{"id", parse_whisper(text::decode(std::string(bytes)))}}
                        : parse_transcript(table, guess_format(table)),

@@ -6,7 +6,7 @@ BUILD_PACKAGES := g++ cmake ninja-build pkg-config libavformat-dev libavcodec-de
 	libeigen3-dev nlohmann-json3-dev libgtest-dev ladspa-sdk lv2-dev dpf-source
 SCIENCE_PACKAGES := python3-numpy python3-scipy python3-soundfile python3-matplotlib
 TEST_PACKAGES := ffmpeg flite sox sctk pocketsphinx-testdata python3-pytest python3-torch \
-	flac libimage-exiftool-perl pipewire pipewire-bin wireplumber \
+	flac libimage-exiftool-perl praat pipewire pipewire-bin wireplumber \
 	$(SCIENCE_PACKAGES) python3-venv python3-dev chromium lilv-utils dpkg-dev file time
 SYNTH_PACKAGES := ffmpeg fluidsynth fluid-soundfont-gm
 BENCH_PACKAGES := pybind11-dev python3-dev libbenchmark-dev libfftw3-dev libopenblas-dev
@@ -50,7 +50,7 @@ demo: build
 	@scripts/demo
 
 install-wheel: wheel
-	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
+	build/venv/test/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*-linux_*.whl
 
 test: build install-wheel
 	cmake --build --preset release
@@ -80,7 +80,7 @@ lint: build/venv/lint/.done
 
 bench: build wheel build/venv/bench/.done
 	cmake --build --preset release --target bench_live
-	build/venv/bench/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*.whl
+	build/venv/bench/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*-linux_*.whl
 	$(ONE_THREAD) build/venv/bench/bin/python -m bench.wind $(SHARED) $(ARGS)
 
 bench-recognition: build build/venv/bench/.done
@@ -114,7 +114,7 @@ weights: build
 	$(ONE_THREAD) MALLOC_MMAP_THRESHOLD_=4000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
 		build/venv/training/bin/python -m training.train --data $(SHARED)/data/train $(ARGS)
 
-include $(wildcard */targets.mk)
+include $(wildcard */targets.mk adapters/*/targets.mk)
 
 build/venv/bench/.done: bench/requirements.txt
 	@scripts/need python3-venv python3-dev ffmpeg

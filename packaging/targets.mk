@@ -1,7 +1,5 @@
 # Releases, and builds with other toolchains. See docs/install.md.
 
-include $(filter-out $(MAKEFILE_LIST),$(wildcard adapters/plugins/targets.mk))
-
 PYTHONS ?= $(shell $(PYTHON) -c 'import sysconfig; print(sysconfig.get_python_version())')
 FFMPEGS ?= 7 9
 

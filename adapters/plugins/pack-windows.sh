@@ -6,7 +6,9 @@ name=leeward-$(sed -n 's/^CMAKE_PROJECT_VERSION:STATIC=//p' "$build/CMakeCache.t
 rm -rf "${build:?}/$name"
 mkdir -p "$build/$name/notices" "$dist"
 cp -r "$build"/vst3/*.vst3 "$build"/clap/*.clap LICENSE docs/plugins.md models/CREDITS.md models/credits.tsv "$build/$name"
-for package in dpf-source libhwy-dev libkissfft-dev nlohmann-json3-dev mingw-w64-common gcc-mingw-w64-base; do
+cp /usr/share/dpf/LICENSE "$build/$name/notices/dpf.txt"
+cp packaging/clap-notice.txt "$build/$name/notices/clap.txt"
+for package in libhwy-dev libkissfft-dev nlohmann-json3-dev mingw-w64-common gcc-mingw-w64-base; do
     cp "/usr/share/doc/$package/copyright" "$build/$name/notices/$package.txt"
 done
 cd "$build"

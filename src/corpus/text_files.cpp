@@ -77,6 +77,16 @@ Transcript read_transcript(const Path& path, Units units) {
     });
 }
 
+void check_transcript_name(const Path& path) {
+    static const std::set<std::string> others{".csv",      ".json", ".srt", ".stm",
+                                              ".textgrid", ".tsv",  ".vtt"};
+    if (others.contains(io::extension_of(path))) {
+        throw std::invalid_argument(
+            path.string() +
+            ": this command writes .ctm, .trn or .txt; `align` writes other formats");
+    }
+}
+
 void write_transcript(io::PendingFile& file, const Transcript& transcript) {
     const std::string extension = io::extension_of(file.path());
     const TranscriptFormat untimed =

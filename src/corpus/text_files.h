@@ -27,6 +27,9 @@ auto parse_table(const Path& path, Parse parse) {
 /// WORDS` it holds. The last two are one utterance, named after the file.
 Transcript read_transcript(const Path& path, Units units = Units::kWords);
 
+/// Throws std::invalid_argument on the extension of a format that `write_transcript` lacks.
+void check_transcript_name(const Path& path);
+
 /// trn for `.trn`, `ID WORDS` for `.txt`, and CTM otherwise.
 void write_transcript(io::PendingFile& file, const Transcript& transcript);
 

@@ -196,6 +196,7 @@ Transcript voted(const RoverJob& job, const io::Observer& observer) {
 }
 
 void vote(const RoverJob& job, const io::Observer& observer) {
+    corpus::check_transcript_name(job.output);
     io::PendingFile output(io::OutputPlan(paths_of(job), job.replace), job.output);
     corpus::write_transcript(output, voted(job, observer));
 }

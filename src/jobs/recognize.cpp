@@ -45,6 +45,7 @@ Transcription transcribe(const asr::Recogniser& recogniser, const corpus::Corpus
 }
 
 Tally recognize(const RecognizeJob& job, const io::Observer& observer) {
+    corpus::check_transcript_name(job.output);
     const corpus::Corpus corpus = read_recordings(job.input, job.part);
     io::PendingFile output(plan_for(job, corpus, job.language_model), job.output);
     const asr::Model model = load_model(job.model);

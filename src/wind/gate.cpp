@@ -16,7 +16,7 @@ struct Tuning {
     float most_against;  ///< In one frame. With kMostEvidence, it sets how long a lull may last.
 };
 
-constexpr Tuning kLive{.doubt = 1, .start = 3.2F, .opening = 4, .most_against = 0.6F};
+constexpr Tuning kLive{.doubt = 1.4F, .start = 3.2F, .opening = 4, .most_against = 0.6F};
 constexpr Tuning kLookAhead{.doubt = 0, .start = 0, .opening = 16, .most_against = 1};
 constexpr float kMostEvidence = 30;
 

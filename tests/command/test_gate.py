@@ -112,7 +112,7 @@ def field(tmp_path_factory):
 @needs_shared
 @pytest.mark.parametrize(
     ("options", "harmed", "identical", "caught", "least_snrs"),
-    [([], 1, 90, 80, (11, 10.2, 11.4)), (["--live"], 4, 74, 76, (8.6, 8.2, 10.7))],
+    [([], 1, 90, 80, (11, 10.8, 11.4)), (["--live"], 4, 75, 76, (8.6, 8.8, 10.8))],
 )
 def test_real_sounds_stay_and_real_wind_goes(field, monkeypatch, options, harmed, identical, caught, least_snrs):
     monkeypatch.setitem(sys.modules, "pesq", SimpleNamespace(pesq=lambda *_: 0))  # slow, and not asserted

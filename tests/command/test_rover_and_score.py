@@ -93,6 +93,7 @@ def test_rover_survives_what_sctk_does_not():
     assert voted(full, "b hello world\n", "hello word (b)\n") == {"b": "Hello World"}
     assert b"h1: lacks 1 of 2 utterances" in leeward("rover", "h0", "h1").stderr
     assert "h1: has no word times" in fails("rover", "h0", "h1", "--align", "time")
+    assert "out.srt: this command writes .ctm" in fails("rover", "h0", "h1", "-o", "out.srt", status=2)
 
 
 def test_rover_keeps_channels_apart():

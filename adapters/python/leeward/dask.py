@@ -97,7 +97,7 @@ def recognize(
     loaded = (
         client.submit(_speech.Model, model.data)
         if isinstance(model, _speech.Model)
-        else client.submit(_speech.Model.load, Path(model).absolute(), pure=False)
+        else client.submit(_speech._model, model if model == "english" else Path(model).absolute(), pure=False)
     )
     tasks = [
         client.submit(_speech.recognize, loaded, source, part=(i, count), pure=False, **_absolute(options))

@@ -48,6 +48,12 @@ File File::to_write(const Path& path, const Path& name) {
 }
 
 File File::temporary(const Path& folder, const Path& name) {
+#ifdef __linux__  // no portable call makes a file that never has a name
+    if (const int nameless = open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+        nameless >= 0) {
+        return {nameless, name, kUnwritable};
+    }
+#endif
     // If a kill comes between these two calls, the ending marks what is left as ours.
     std::string pattern = (folder / ".XXXXXX").string().append(kScratchExtension);
     File file(mkostemps(pattern.data(), kScratchExtension.size(), O_CLOEXEC), name, kUnwritable);

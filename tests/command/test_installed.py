@@ -62,7 +62,7 @@ def test_no_adapter_includes_another():
     included = {
         (path.parent.name, name) for path in sources for name in re.findall(r'"adapters/(\w+)/', path.read_text())
     }
-    assert included == {(name, name) for name in ("cli", "plugins", "python")}
+    assert included == {(name, name) for name in ("cli", "plugins", "python", "web")}
 
 
 def test_lilv_sees_the_latency(installed):

@@ -183,7 +183,8 @@ def test_a_pickled_model_recognises_as_the_command_does(spoken):
     tools.leeward("recognize", spoken / "plain", spoken / "test", "-o", "out.ctm")
     assert leeward.score("out.ctm", heard)["accuracy"] == 100
     assert leeward.score(spoken / "test", heard) == tools.score(spoken / "test", "out.ctm")
-    assert leeward.recognize(model, *sf.read(spoken / "test/awb/awb-1001.wav"))["audio"] == heard["awb-1001"]
+    alone = spoken / "test/awb/awb-1001.wav"  # in the corpus, it is adapted with its speaker's others
+    assert leeward.recognize(model, *sf.read(alone))["audio"] == leeward.recognize(model, alone)["awb-1001"]
     assert leeward.rover([heard, {}, heard], align="time") == heard
     assert [word.text for word in leeward.rover([{"a": "x y"}, {"a": "x z"}, {"a": "w z"}])["a"]] == ["x", "z"]
 

@@ -18,9 +18,9 @@ using Names = std::initializer_list<std::string_view>;
 // Each in order of preference.
 const Names kKeyNames{"id", "utterance_id", "utt_id", "uttid", "utt", "utterance", "recording"};
 const Names kFileNames{"file",  "filename",   "file_name",      "wav_filename", "path",
-                           "audio", "audio_path", "audio_filepath", "wav"};
+                       "audio", "audio_path", "audio_filepath", "wav"};
 const Names kTextNames{"text",  "transcript",      "transcription", "sentence",
-                           "words", "normalized_text", "label"};
+                       "words", "normalized_text", "label"};
 const Names kWordNames{"word", "words"};
 const Names kPhoneNames{"phones", "phonemes", "pronunciation"};
 const Names kOtherNames{"speaker", "channel", "start", "end", "duration", "confidence"};
@@ -103,8 +103,9 @@ std::string two_columns(std::string_view rows, std::size_t key, std::size_t valu
     return lines;
 }
 
-std::string without_header(std::string table) {
-    const std::string_view first = std::string_view(table).substr(0, table.find_first_of("\r\n"));
+/// Nothing unless the table's first line names a key and a value.
+std::optional<std::string> named_columns(std::string_view table, std::size_t lines_before) {
+    const std::string_view first = table.substr(0, table.find_first_of("\r\n"));
     const Header header(first);
     auto key = header.find(kKeyNames);
     const auto file = key ? std::nullopt : header.find(kFileNames);
@@ -115,11 +116,24 @@ std::string without_header(std::string table) {
         value = header.find(kPhoneNames);
     }
     const bool is_nist = header.find({"channel"}) && header.find({"start"});
-    if (key && value && !is_nist) {
-        return two_columns(std::string_view(table).substr(first.size()), *key, *value,
-                           file.has_value(), *value + 1 == cells_of(first).size());
+    if (!key || !value || is_nist) {
+        return std::nullopt;
     }
-    return header.is_all_known() ? table.substr(first.size()) : table;
+    return two_columns(std::string(lines_before, '\n').append(table.substr(first.size())), *key,
+                       *value, file.has_value(), *value + 1 == cells_of(first).size());
+}
+
+/// A title, or Excel's `sep=` line, may stand above the names.
+std::string without_header(const std::string& table) {
+    constexpr std::size_t kMostTitleLines = 8;
+    for (std::size_t line = 0, at = 0; line <= kMostTitleLines && at < table.size(); ++line) {
+        if (auto columns = named_columns(std::string_view(table).substr(at), line)) {
+            return std::move(*columns);
+        }
+        at = std::min(table.find('\n', at), table.size()) + 1;
+    }
+    const std::string_view first = std::string_view(table).substr(0, table.find_first_of("\r\n"));
+    return Header(first).is_all_known() ? table.substr(first.size()) : table;
 }
 
 /// Of comma, semicolon and tab, the one that the most lines have outside quotes, or else the first.
@@ -179,7 +193,7 @@ std::string from_spreadsheet(std::string table, bool is_csv) {
         }
     }
     table.resize(kept);
-    return without_header(std::move(table));
+    return without_header(table);
 }
 
 }  // namespace leeward::text

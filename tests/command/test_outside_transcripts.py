@@ -124,6 +124,7 @@ def test_an_stm_and_words_without_times():
         'ID,Text,Speaker\nu1,"Yes, please",Anne\nu2,no,Bo\n',
         "Speaker;Notes;Transcript;Utterance ID\nAnne;windy day;Yes, please;u1\nBo;;no;u2\n;;;\n",
         "client_id,path,sentence,up_votes\n7f,clips/u1.mp3,Yes please,2\n9c,clips/u2.mp3,no,3\n",
+        "sep=,\r\nInterviews on the ridge\r\n\r\nID,Text\r\nu1,Yes please\r\nu2,no\r\n",
         "file_name,transcription\nu1.wav,Yes, please\nu2.wav,no\n",
     ],
 )

@@ -62,9 +62,11 @@ add_library(leeward_core STATIC
   src/dsp/kernels.cpp
   src/dsp/neural_kernels.cpp
   src/dsp/stft.cpp
+  src/net/band_mixer.cpp
   src/net/encoder.cpp
   src/net/head.cpp
   src/net/model.cpp
+  src/net/scout.cpp
   src/net/tensors.cpp
   src/net/trunk.cpp
   src/wind/detection.cpp

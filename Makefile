@@ -80,6 +80,8 @@ lint: build/venv/lint/.done
 
 bench: build wheel build/venv/bench/.done
 	cmake --build --preset release --target bench_live
+	cmake --preset avx2 --log-level=WARNING
+	cmake --build build/avx2 --target leeward
 	build/venv/bench/bin/pip install -q --force-reinstall --no-deps build/dist/leeward-*-linux_*.whl
 	$(ONE_THREAD) build/venv/bench/bin/python -m bench.wind $(SHARED) $(ARGS)
 

@@ -1,4 +1,4 @@
-"""The whole command's speed on one core, beside FFmpeg's afftdn in the same run.
+"""The whole command's speed on one AVX2 core, beside FFmpeg's afftdn in the same run.
 
 No registry has an RNNoise with vector code. Built with AVX2 and its 8-bit weights, it took 3.0 times afftdn's processor
 time on Zen 2 and 2.85 times on Zen 5, so afftdn stands in for it, by the lower of the two.
@@ -12,6 +12,7 @@ import soundfile as sf
 
 from bench.common import LEEWARD, run, table
 
+AVX2 = LEEWARD.parent / "avx2/leeward"  # a build with no wider vectors
 SECONDS, RATE, REPEATS = 300, 48000, 5
 RNNOISE_OVER_AFFTDN = 2.85
 # The input, the options, and the target as a multiple of that RNNoise.
@@ -44,11 +45,12 @@ def measure(data: Path, work: Path) -> None:
     for name, (stem, options, target) in ROWS.items():
         source, output = work / f"{stem}.wav", work / "out.wav"
         commands = (
-            (LEEWARD, "clean", source, "-fo", output, "--threads", 1, *options),
+            *((build, "clean", source, "-fo", output, "--threads", 1, *options) for build in (AVX2, LEEWARD)),
             ("ffmpeg", "-y", "-filter_threads", 1, "-i", source, "-af", "afftdn", output),
         )
-        ours, afftdn = np.min([[processor_seconds(*command) for command in commands] for _ in range(REPEATS)], 0)
-        audio, lead = SECONDS * sf.info(source).channels, RNNOISE_OVER_AFFTDN * afftdn / ours
+        times = np.min([[processor_seconds(*command) for command in commands] for _ in range(REPEATS)], 0)
+        ours, widest, afftdn = SECONDS * sf.info(source).channels / times
+        lead, widest_lead = (RNNOISE_OVER_AFFTDN * speed / afftdn for speed in (ours, widest))
         verdict = f"{target}, {'met' if lead >= target else 'missed'}" if target else ""
-        rows.append([name, f"{audio / ours:.0f}", f"{audio / afftdn:.0f}", f"{lead:.1f}", verdict])
-    print(table(["", "times real time", "afftdn", "times RNNoise", "target"], rows), flush=True)
+        rows.append([name, f"{ours:.0f}", f"{afftdn:.0f}", f"{lead:.1f}", verdict, f"{widest_lead:.1f}"])
+    print(table(["", "times real time", "afftdn", "times RNNoise", "target", "with all vectors"], rows), flush=True)

@@ -7,13 +7,13 @@ from torch import Tensor
 from training.network import BINS, HOP, Estimate, power, synthesise
 from training.signals import RATE
 
-WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT = 0.66, 0.34, 10.0
+WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT, BALANCE_WEIGHT = 0.66, 0.34, 10.0, 0.7
 PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
 # The gate keeps calm audio exact. Were the estimate held to that too, it would leave any wind that it doubts.
 CALM_WEIGHT, CALM_FLOOR = 0.35, 15
 REMOVAL_SURCHARGE = 0.15  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
-AUDIBLE_BIN = 3  # 80 Hz
+AUDIBLE_BIN, BALANCED_BINS = 3, 40  # 80 Hz, 1 kHz
 
 _HZ = torch.arange(BINS)[:, None] * RATE / (2 * HOP)
 _CENTRES = 150 * 2 ** (torch.arange(15) / 3)
@@ -38,6 +38,11 @@ def _envelopes(powers: Tensor) -> Tensor:
     return x
 
 
+def _low_energies(powers: Tensor) -> Tensor:
+    """In stretches of 0.1 s."""
+    return powers[..., :BALANCED_BINS].sum(2).unfold(0, 5, 5).sum(2)
+
+
 def _mean_around(energies: Tensor, before: int, after: int) -> Tensor:
     return F.pad(energies, (0, 0, before, after)).unfold(0, before + after + 1, 1).mean(-1)
 
@@ -53,6 +58,7 @@ class Objective:
         self.noisy, self.unwanted, self.related = noisy, noisy - wanted, related
         wanted_power, unwanted_power, wind_power = power(wanted), power(self.unwanted), power(wind)
         self.magnitude, self.envelopes = _compressed(wanted_power), _envelopes(wanted_power)
+        self.low_energies = _low_energies(wanted_power)
         unwanted_energy = unwanted_power.sum((0, 2)) / HOP
         frame_energy = wanted_power.sum(2) / HOP
         is_windy = unwanted_energy > 1e-3 * frame_energy.sum(0)
@@ -73,6 +79,12 @@ class Objective:
         audible_wind, audible_rest = (p[..., AUDIBLE_BIN:].sum(2) for p in (wind_power, wanted_power))
         self.share_logit = torch.log((audible_wind + 1e-6) / (audible_rest + 1e-6)).clamp(-7, 7)
 
+    def _imbalance(self, cleaned: Tensor) -> Tensor:
+        """How far a pair's sound has moved to one side, in dB. Its pauses count for little."""
+        floor = 1e-2 * self.low_energies.amax(0) + self.waveform_floor
+        first, second = (_db(_low_energies(cleaned) + floor) - _db(self.low_energies + floor)).chunk(2, 1)
+        return (first - second).abs().mean(0).repeat(2)
+
     def _cleaning(self, wind: Tensor) -> Tensor:
         cleaned = power(self.noisy - wind)
         waveform = _db(synthesise(wind - self.unwanted).square().sum(1) + self.waveform_floor)
@@ -81,11 +93,16 @@ class Objective:
         correlation = ((_envelopes(cleaned) * self.envelopes).sum(2) * self.active).sum((0, 2))
         envelope = -correlation / (self.active.sum((0, 2)) + 1)
         total = WAVEFORM_WEIGHT * waveform + MAGNITUDE_WEIGHT * magnitude + ENVELOPE_WEIGHT * envelope
+        if self.related is not None:
+            total = total + BALANCE_WEIGHT * self.related * self._imbalance(cleaned)
         return (self.weight * total).mean()
+
+    def presence(self, logits: Tensor) -> Tensor:
+        return F.binary_cross_entropy_with_logits(logits, self.blows, self.is_known)
 
     def _judging(self, verdicts: Tensor) -> Tensor:
         presence, share, related = verdicts.unbind(2)
-        total = PRESENCE_WEIGHT * F.binary_cross_entropy_with_logits(presence, self.blows, self.is_known)
+        total = PRESENCE_WEIGHT * self.presence(presence)
         total = total + SHARE_WEIGHT * (self.blows * F.smooth_l1_loss(share, self.share_logit, reduction="none")).mean()
         if self.related is None:
             return total

@@ -171,6 +171,25 @@ class Block(nn.Module):
         return mixed
 
 
+class Scout(nn.Module):
+    """A cheap first opinion on whether wind blows, so that files can skip both stages in calm air."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.squeeze = nn.Linear(WIDTH, SQUEEZED)
+        self.hidden = nn.Linear(BANDS * SQUEEZED, WIDTH)
+        self.lstms = nn.ModuleList(nn.LSTM(WIDTH, WIDTH) for _ in range(BLOCKS))
+        self.verdicts = nn.Linear(WIDTH, 1)
+
+    def forward(self, encoded: Tensor) -> Tensor:
+        """Logits, (frames, batch)."""
+        h: Tensor = F.silu(self.hidden(self.squeeze(_norm(encoded)).flatten(2)))
+        for lstm in self.lstms:
+            h = h + lstm(_norm(h))[0]
+        presence: Tensor = self.verdicts(h)[..., 0]
+        return presence.float()
+
+
 class Judge(nn.Module):
     """From normalised activations to an estimate's verdicts."""
 
@@ -265,6 +284,7 @@ class Network(nn.Module):
             _silent(nn.Linear(PAIR_FEATURES * (end - start), WIDTH, bias=False)) for start, end in FILTERED_BANDS
         )
         self.entry = AcrossBands()
+        self.scout = Scout()
         self.causal = Stage(backward=False)
         self.backward = Stage(backward=True)
 
@@ -282,7 +302,8 @@ class Network(nn.Module):
         presence: Tensor = self.causal(self._encoded(x, False), x, False)[1].verdicts[..., 0]
         return presence
 
-    def forward(self, x: Tensor, paired: bool = False) -> tuple[Estimate, Estimate]:
-        """Without look-ahead, and with it."""
-        h, live = self.causal(self._encoded(x, paired), x, paired)
-        return live, self.backward(h, x, paired)[1]
+    def forward(self, x: Tensor, paired: bool = False) -> tuple[Estimate, Estimate, Tensor]:
+        """Without look-ahead; with it; and the scout's presence."""
+        encoded = self._encoded(x, paired)
+        h, live = self.causal(encoded, x, paired)
+        return live, self.backward(h, x, paired)[1], self.scout(encoded.detach())

@@ -35,16 +35,17 @@ DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else t
 
 
 def losses(network: Network, mixer: Mixer, examples: int, paired: bool) -> Tensor:
-    """(live and look-ahead, cleaning and verdicts)"""
+    """The live stage's cleaning and verdicts, the same with look-ahead, and the scout's verdict."""
     *audio, related = map(torch.from_numpy, mixer.batch(examples, paired))
     noisy, wanted, wind = map(analyse, audio)
     with torch.autocast("cpu", torch.bfloat16, enabled=torch.bfloat16 == DTYPE):
-        estimates = network(noisy, paired)
-    return torch.stack(list(map(Objective(noisy, wanted, wind, related if paired else None), estimates)))
+        live, ahead, scouted = network(noisy, paired)
+    objective = Objective(noisy, wanted, wind, related if paired else None)
+    return torch.cat([objective(live), objective(ahead), objective.presence(scouted)[None]])
 
 
 def total(parts: Tensor) -> Tensor:
-    return LIVE_WEIGHT * parts[0].sum() + (1 - LIVE_WEIGHT) * parts[1].sum()
+    return LIVE_WEIGHT * parts[:2].sum() + (1 - LIVE_WEIGHT) * parts[2:4].sum() + parts[4]
 
 
 def gradients(network: Network, pools: dict[str, Pool], seed: Sequence[int], paired: bool) -> Sequence[Tensor]:

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 
 from training.network import EDGES, Network
 
-VERSION = 2
+VERSION = 3
 CREDITS = Path(__file__).parent.parent / "models/CREDITS.md"
 
 

@@ -1,6 +1,6 @@
 #include "adapters/python/calls.h"
 #include "asr/filterbank.h"
-#include "dsp/levels.h"
+#include "dsp/downmix.h"
 #include "jobs/align_output.h"
 #include "transcript/formats.h"
 #include "transcript/text.h"
@@ -155,9 +155,9 @@ py::object count_errors(const AnyText& reference, const AnyText& hypothesis,
 Matrix mel_powers_of(ConstMatrixView interleaved, int sample_rate) {
     StreamFormat{sample_rate, interleaved.columns}.validate();
     Matrix mono(1, interleaved.rows);
-    for (std::size_t i = 0; i < interleaved.rows; ++i) {
-        mono[0][i] = static_cast<float>(mean(interleaved[i]));
-    }
+    std::ranges::transform(
+        Downmix().of(transpose(interleaved).view()), mono[0].begin(),
+        [&](float sum) { return sum / static_cast<float>(interleaved.columns); });
     return asr::mel_powers(
         media::Resampler(1, sample_rate, asr::kSampleRate).convert(mono.view())[0]);
 }

@@ -11,12 +11,17 @@ namespace leeward {
 class Downmix {
 public:
     /// Valid until the next call.
-    std::span<const float> of(ConstMatrixView audio) {
+    std::span<const float> of(ConstMatrixView audio) { return sum(audio, true); }
+    /// Of another version of the last block, with the same channels turned over.
+    std::span<const float> likewise(ConstMatrixView audio) { return sum(audio, false); }
+
+private:
+    std::span<const float> sum(ConstMatrixView audio, bool learns) {
         channels_.resize(audio.rows);
         sum_.assign(audio[0].begin(), audio[0].end());
         for (std::size_t row = 1; row < audio.rows; ++row) {
             const std::span<const float> x = audio[row];
-            const float sign = channels_[row].sign_beside(sum_, x);
+            const float sign = learns ? channels_[row].sign_beside(sum_, x) : channels_[row].sign;
             for (std::size_t i = 0; i < x.size(); ++i) {
                 sum_[i] += sign * x[i];
             }
@@ -24,7 +29,6 @@ public:
         return sum_;
     }
 
-private:
     /// From the correlation so far of the first differences, in which wind and an offset count
     /// little.
     struct Polarity {

@@ -63,10 +63,16 @@ void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float>
     });
 }
 
-float energy(std::span<const std::complex<float>> x) {
-    const auto* parts = reinterpret_cast<const float*>(x.data());
-    return row_sum(2 * x.size(), [=](auto tag, std::size_t i) HWY_ATTR {
-        return hn::LoadU(tag, parts + i) * hn::LoadU(tag, parts + i);
+float energy(std::span<const float> x) {
+    return row_sum(x.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+        return hn::LoadU(tag, &x[i]) * hn::LoadU(tag, &x[i]);
+    });
+}
+
+float squared_distance(std::span<const float> x, std::span<const float> y) {
+    return row_sum(x.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+        const auto difference = hn::LoadU(tag, &x[i]) - hn::LoadU(tag, &y[i]);
+        return difference * difference;
     });
 }
 
@@ -183,6 +189,7 @@ namespace leeward::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(squared_magnitudes);
 HWY_EXPORT(energy);
+HWY_EXPORT(squared_distance);
 HWY_EXPORT(sum);
 HWY_EXPORT(raise);
 HWY_EXPORT(logarithm);
@@ -204,7 +211,15 @@ void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float>
     HWY_DYNAMIC_DISPATCH(squared_magnitudes)(x, out);
 }
 
-float energy(std::span<const std::complex<float>> x) { return HWY_DYNAMIC_DISPATCH(energy)(x); }
+float energy(std::span<const float> x) { return HWY_DYNAMIC_DISPATCH(energy)(x); }
+
+float energy(std::span<const std::complex<float>> x) {
+    return energy(std::span(reinterpret_cast<const float*>(x.data()), 2 * x.size()));
+}
+
+float squared_distance(std::span<const float> x, std::span<const float> y) {
+    return HWY_DYNAMIC_DISPATCH(squared_distance)(x, y);
+}
 
 float sum(std::span<const float> x) { return HWY_DYNAMIC_DISPATCH(sum)(x); }
 

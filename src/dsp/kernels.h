@@ -21,7 +21,11 @@ void multiply_transposed(ConstMatrixView a, ConstMatrixView b, MatrixView c,
 void squared_magnitudes(std::span<const std::complex<float>> x, std::span<float> out);
 
 /// sum(|x|^2)
+float energy(std::span<const float> x);
 float energy(std::span<const std::complex<float>> x);
+
+/// sum((x - y)^2)
+float squared_distance(std::span<const float> x, std::span<const float> y);
 
 /// sum(x)
 float sum(std::span<const float> x);

@@ -5,7 +5,7 @@
 #include <deque>
 #include <utility>
 
-#include "dsp/levels.h"
+#include "dsp/kernels.h"
 #include "io/whole_file.h"
 #include "report/index.h"
 #include "report/report.h"
@@ -27,12 +27,8 @@ struct Removal {
         for (std::size_t channel = 0; channel < stretch.input.rows; ++channel) {
             const std::span<const float> before = stretch.input[channel];
             const std::span<const float> after = stretch.output[channel];
-            const double before_energy = energy(before);
-            input_energy += before_energy;
-            if (!stretch.unchanged) {
-                removed_energy +=
-                    std::max(0.0, before_energy + energy(after) - 2 * dot(before, after));
-            }
+            input_energy += kernels::energy(before);
+            removed_energy += stretch.unchanged ? 0 : kernels::squared_distance(before, after);
         }
     }
 };

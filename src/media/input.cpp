@@ -157,6 +157,12 @@ void Input::check_avi_index() const {
     }
 }
 
+void Input::seek(const AVStream& stream, double seconds) {
+    const std::int64_t time = std::llround(seconds / av_q2d(stream.time_base));
+    check(av_seek_frame(format_.get(), stream.index, time, AVSEEK_FLAG_BACKWARD), path_,
+          "cannot be read from the middle");
+}
+
 Packet Input::read() {
     Packet packet = own(av_packet_alloc());
     for (;; av_packet_unref(packet.get())) {

@@ -33,6 +33,8 @@ public:
 
     void ignore(int stream_index);
     void keep_only(int stream_index);
+    /// To the last packet that starts by then.
+    void seek(const AVStream& stream, double seconds);
     /// Null at the end.
     Packet read();
     /// Whether it has ended in mid-packet, and is a live recording that never stated a length.

@@ -36,11 +36,7 @@ Matrix SeekingReader::read(Interval time) {
     if (time.start <= kRunUpSeconds) {
         open();  // only a fresh demuxer is sure to tell of the samples that the start hides
     } else {
-        const double target = start_seconds_ + time.start - kRunUpSeconds;
-        check(
-            av_seek_frame(const_cast<AVFormatContext*>(&input_->format()), stream().index,
-                          std::llround(target / av_q2d(stream().time_base)), AVSEEK_FLAG_BACKWARD),
-            path_, "cannot be read from the middle");
+        input_->seek(stream(), start_seconds_ + time.start - kRunUpSeconds);
     }
     const auto in_samples = [&](double seconds) {
         return std::llround(seconds * format_.sample_rate);

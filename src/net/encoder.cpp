@@ -32,9 +32,12 @@ Encoder::Encoder(const Model& model, std::size_t channels)
       phases_(channels, model.filtered_bins + 1),
       energies_(channels, model.filtered_bins),
       cross_(1, model.filtered_bins),
+      compressed_(channels, model.filtered_bins),
+      differences_(kPairFeatures, model.filtered_bins),
       last_phases_(1, model.filtered_bins + 1),
       features_(kMostRows, count_inputs(model)),
-      pair_features_(channels == 2 ? kMostRows : 0, kPairFeatures * model.filtered_bins) {}
+      pair_features_(channels == 2 ? kMostRows : 0, kPairFeatures * model.filtered_bins),
+      mixer_(model) {}
 
 void Encoder::reset() noexcept {
     std::ranges::fill(levels_, 0.0F);
@@ -88,37 +91,53 @@ void Encoder::describe(std::size_t channel, std::span<const std::complex<float>>
 }
 
 void Encoder::compare(MatrixView features) noexcept {
+    // Short loops over all the bins, which the compiler vectorises. Two copies of one channel give
+    // exact zeros, since the 8-bit layers would magnify a rounding error.
+    const std::size_t bins = model_.filtered_bins;
+    for (std::size_t channel = 0; channel < 2; ++channel) {
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+            const auto value = phases_[channel][bin] * std::sqrt(std::sqrt(powers_[channel][bin]));
+            compressed_[channel][bin] = value;
+            energies_[channel][bin] =
+                kCoherenceDecay * energies_[channel][bin] + std::norm(value) + kAboveDenormals;
+        }
+    }
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        cross_[0][bin] = kCoherenceDecay * cross_[0][bin] +
+                         compressed_[0][bin] * std::conj(compressed_[1][bin]) +
+                         std::complex(kAboveDenormals, kAboveDenormals);
+    }
+    const MatrixView values = differences_.view();
     const float level_ratio = std::log(levels_[1] / levels_[0]);
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        const float ratio = loudness_[1][bin] - loudness_[0][bin] + level_ratio;
+        values[0][bin] = std::min(std::max(ratio, -3.0F), 3.0F);
+    }
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        const std::complex<float> first = phases_[0][bin];
+        const std::complex<float> second = phases_[1][bin];
+        values[1][bin] = std::norm(first - second) / 2;
+        values[2][bin] = (first * std::conj(second)).imag();
+    }
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        const float length = std::sqrt((energies_[0][bin] + kCoherenceFloor) *
+                                       (energies_[1][bin] + kCoherenceFloor));
+        values[3][bin] = 1 - (cross_[0][bin].real() + kCoherenceFloor) / length;
+        values[4][bin] = cross_[0][bin].imag() / length;
+    }
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        const std::complex<float> coherence(1 - values[3][bin], values[4][bin]);
+        values[5][bin] = std::sqrt(1 - std::norm(coherence) + 0.0025F) - std::sqrt(0.0025F);
+    }
+
+    // Seen from the second channel, the ratio and the angles are reversed.
+    constexpr std::array<float, kPairFeatures> kMirror{-1, 1, -1, 1, -1, 1};
+    std::size_t column = 0;
     for (const Band& band : std::span(model_.bands).first(model_.pair_encoders.size())) {
-        for (std::size_t i = 0; i < band.bins; ++i) {
-            const std::size_t bin = band.first + i;
-            const auto compressed = [&](std::size_t channel) {
-                const auto value =
-                    phases_[channel][bin] * std::sqrt(std::sqrt(powers_[channel][bin]));
-                float& energy = energies_[channel][bin];
-                energy = kCoherenceDecay * energy + std::norm(value) + kAboveDenormals;
-                return value;
-            };
-            std::complex<float>& cross = cross_[0][bin];
-            cross = kCoherenceDecay * cross + compressed(0) * std::conj(compressed(1)) +
-                    std::complex(kAboveDenormals, kAboveDenormals);
-            const std::complex<float> coherence =
-                (cross + kCoherenceFloor) / std::sqrt((energies_[0][bin] + kCoherenceFloor) *
-                                                      (energies_[1][bin] + kCoherenceFloor));
-            const float ratio = loudness_[1][bin] - loudness_[0][bin] + level_ratio;
-            const std::array<float, kPairFeatures> values{
-                std::clamp(ratio, -3.0F, 3.0F),
-                std::norm(phases_[0][bin] - phases_[1][bin]) / 2,
-                (phases_[0][bin] * std::conj(phases_[1][bin])).imag(),
-                1 - coherence.real(),
-                coherence.imag(),
-                std::sqrt(1.0025F - std::norm(coherence)) - 0.05F};
-            // Seen from the second channel, the ratio and the angles are reversed.
-            constexpr std::array<float, kPairFeatures> kMirror{-1, 1, -1, 1, -1, 1};
-            for (std::size_t kind = 0; kind < kPairFeatures; ++kind) {
-                const std::size_t column = kPairFeatures * band.first + kind * band.bins + i;
-                features[0][column] = values[kind];
-                features[1][column] = values[kind] * kMirror[kind];
+        for (std::size_t kind = 0; kind < kPairFeatures; ++kind) {
+            for (const float value : values[kind].subspan(band.first, band.bins)) {
+                features[0][column] = value;
+                features[1][column++] = value * kMirror[kind];
             }
         }
     }
@@ -146,6 +165,7 @@ void Encoder::encode(ConstSpectra noisy, MatrixView activations) noexcept {
                 out);
         }
     }
+    mixer_.mix(model_.entry, activations);
 }
 
 }  // namespace leeward::net

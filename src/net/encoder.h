@@ -1,13 +1,9 @@
 #pragma once
 
 #include "dsp/fft.h"
-#include "net/model.h"
+#include "net/band_mixer.h"
 
 namespace leeward::net {
-
-/// A call takes at most this many rows. A row is one frame of one channel, and the rows of a frame
-/// are adjacent. A stream has one channel, or a pair.
-constexpr std::size_t kMostRows = 48;
 
 /// Turns a stream of frames into the first activations. They do not depend on the stream's level.
 /// Only the constructor allocates.
@@ -36,9 +32,12 @@ private:
     Matrix energies_;
     Spectrogram cross_;
 
+    Spectrogram compressed_;
+    Matrix differences_;
     Spectrogram last_phases_;
     Matrix features_;
     Matrix pair_features_;
+    BandMixer mixer_;
 };
 
 }  // namespace leeward::net

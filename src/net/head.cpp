@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "dsp/kernels.h"
+
 namespace leeward::net {
 namespace {
 
@@ -27,6 +29,8 @@ Head::Head(const Model& model, const Stage& stage, std::size_t channels)
       cleaned_(2, model.filtered_bins),
       energies_(2, model.filtered_bins + 2),
       cross_(1, model.filtered_bins + 2),
+      weights_(1, model.filtered_bins),
+      transfers_(1, model.filtered_bins),
       normalised_(model.bands.size(), model.width),
       hidden_(model.bands.size(), model.width),
       outputs_(room_for(stage.bands, kMostRows)),
@@ -94,24 +98,30 @@ void Head::borrow(std::size_t row, float related, std::span<std::complex<float>>
         return sums[bin] + sums[bin + 1] + sums[bin + 2];
     };
     const std::span<const float> energies = energies_[1 - own];
-    float total = 0;
-    for (std::size_t bin = 0; bin < model_.filtered_bins; ++bin) {
-        total += around(energies, bin);
+    const std::span<float> weights = weights_[0];
+    for (std::size_t bin = 0; bin < weights.size(); ++bin) {
+        weights[bin] = around(energies, bin);
     }
-    const float prior = kTransferPrior * total / static_cast<float>(model_.filtered_bins) + 1e-20F;
+    const float prior =
+        kTransferPrior * kernels::sum(weights) / static_cast<float>(weights.size()) + 1e-20F;
+    const std::span<const std::complex<float>> cross = cross_[0];
+    const std::span<std::complex<float>> transfers = transfers_[0];
+    const float turn = own == 0 ? 1 : -1;
+    for (std::size_t bin = 0; bin < weights.size(); ++bin) {
+        const std::complex<float> sum = around(cross, bin);
+        transfers[bin] =
+            std::complex(sum.real() + prior, turn * sum.imag()) / (weights[bin] + prior);
+    }
     for (std::size_t index = 0; model_.bands[index].filtered; ++index) {
         const Band& band = model_.bands[index];
         const std::span<const float> taps = pair_outputs_[index][row];
         for (std::size_t i = 0; i < band.bins; ++i) {
             const std::size_t bin = band.first + i;
-            const std::complex<float> cross = around(cross_[0], bin);
-            const std::complex<float> transfer =
-                ((own == 0 ? cross : std::conj(cross)) + prior) / (around(energies, bin) + prior);
             const std::complex<float> mine = cleaned_[own][bin];
             const std::complex<float> theirs = cleaned_[1 - own][bin];
             const std::complex<float> direct(taps[band.bins + i], taps[2 * band.bins + i]);
             wind[bin] -=
-                related * (taps[i] * (transfer * theirs - mine) + direct * (theirs - mine));
+                related * (taps[i] * (transfers[bin] * theirs - mine) + direct * (theirs - mine));
         }
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dsp/fft.h"
 #include "net/trunk.h"
 
 namespace leeward::net {
@@ -33,6 +34,8 @@ private:
     Spectrogram cleaned_;  ///< The latest frame.
     Matrix energies_;      ///< Running sums, with a bin of zero at each end.
     Spectrogram cross_;
+    Matrix weights_;
+    Spectrogram transfers_;
 
     Array<std::int16_t> normalised_;
     Matrix hidden_;

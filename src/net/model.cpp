@@ -9,10 +9,8 @@
 namespace leeward::net {
 namespace {
 
+using kernels::ByteDense;
 using kernels::Dense;
-
-/// An LSTM's input, with its last output, must stay within the norm that integers allow.
-constexpr std::size_t kMostWidth = 128;
 
 std::string nth(const std::string& list, std::size_t index) {
     return list + "." + std::to_string(index);
@@ -24,13 +22,16 @@ public:
     Layers(const Tensors& tensors, const Model& model) : tensors_(tensors), model_(model) {}
 
     /// With `outputs` 0, any whole number of panels will do.
-    Dense dense(const std::string& name, std::size_t inputs, std::size_t outputs = 0) const {
+    template <class Layer = Dense>
+    Layer dense(const std::string& name, std::size_t inputs, std::size_t outputs = 0) const {
         const Matrix weights = tensors_[name + ".weight"];
         const Matrix bias =
             tensors_.has(name + ".bias") ? tensors_[name + ".bias"] : Matrix(1, weights.rows());
         const bool outputs_fit =
             outputs == 0 ? weights.rows() % Dense::kPanel == 0 : weights.rows() == outputs;
+        const std::size_t multiple = std::is_same_v<Layer, Dense> ? 1 : ByteDense::kMultiple;
         require_of_weights(weights.columns() == inputs && inputs <= Dense::kMostInputs &&
+                               inputs % multiple == 0 && weights.rows() % multiple == 0 &&
                                outputs_fit && bias.values().size() == weights.rows(),
                            name);
         return {weights.view(), bias.values()};
@@ -39,8 +40,8 @@ public:
     AcrossBands across_bands(const std::string& name) const {
         AcrossBands layers{.squeeze = dense(name + ".squeeze", model_.width)};
         const std::size_t summary = model_.bands.size() * layers.squeeze.width();
-        layers.mix_in = dense(name + ".mix_in", summary);
-        layers.mix_out = dense(name + ".mix_out", layers.mix_in.width() / 2, summary);
+        layers.mix_in = dense<ByteDense>(name + ".mix_in", summary);
+        layers.mix_out = dense<ByteDense>(name + ".mix_out", layers.mix_in.width() / 2, summary);
         layers.expand = dense(name + ".expand", layers.squeeze.width(), model_.width);
         return layers;
     }
@@ -67,9 +68,20 @@ public:
         return stage;
     }
 
+    ScoutLayers scout(const std::string& name) const {
+        ScoutLayers layers{.squeeze = dense(name + ".squeeze", model_.width),
+                           .verdicts = dense(name + ".verdicts", model_.width, 1)};
+        layers.hidden =
+            dense(name + ".hidden", model_.bands.size() * layers.squeeze.width(), model_.width);
+        for (std::size_t i = 0; tensors_.has(nth(name + ".lstms", i) + ".weight_ih_l0"); ++i) {
+            layers.lstms.push_back(lstm(nth(name + ".lstms", i)));
+        }
+        return layers;
+    }
+
 private:
     /// PyTorch keeps two matrices and two biases, which act as one of each.
-    Dense lstm(const std::string& name) const {
+    ByteDense lstm(const std::string& name) const {
         const std::size_t width = model_.width;
         Matrix weights(4 * width, 2 * width);
         std::vector<float> bias(4 * width);
@@ -117,7 +129,8 @@ Model::Model(std::string_view file) {
     }
     width = tensors["encoders.0.weight"].rows();
     require_of_weights(filtered_bins > 0 && filtered_bins < bins, "the filtered bands");
-    require_of_weights(width % Dense::kPanel == 0 && width <= kMostWidth, "the width");
+    require_of_weights(width % Dense::kPanel == 0 && width <= kernels::LstmState::kMostWidth,
+                       "the width");
 
     const Layers layers(tensors, *this);
     for (std::size_t i = 0; i < bands.size(); ++i) {
@@ -128,6 +141,7 @@ Model::Model(std::string_view file) {
         }
     }
     entry = layers.across_bands("entry");
+    scout = layers.scout("scout");
     causal = layers.stage("causal", false);
     backward = layers.stage("backward", true);
 }

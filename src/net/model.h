@@ -28,15 +28,22 @@ struct Band {
 
 struct AcrossBands {
     kernels::Dense squeeze;
-    kernels::Dense mix_in;
-    kernels::Dense mix_out;
+    kernels::ByteDense mix_in;
+    kernels::ByteDense mix_out;
     kernels::Dense expand;
 };
 
 struct Block {
     kernels::Dense exchange;
-    kernels::Dense lstm;  ///< The gates, from the input and the last output side by side.
+    kernels::ByteDense lstm;
     AcrossBands across;
+};
+
+struct ScoutLayers {
+    kernels::Dense squeeze;
+    kernels::Dense hidden;
+    std::vector<kernels::ByteDense> lstms;
+    kernels::Dense verdicts;
 };
 
 struct Judge {
@@ -75,6 +82,7 @@ struct Model {
     std::vector<kernels::Dense> encoders;
     std::vector<kernels::Dense> pair_encoders;  ///< For the filtered bands.
     AcrossBands entry;
+    ScoutLayers scout;
     Stage causal;
     Stage backward;
 };

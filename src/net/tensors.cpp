@@ -36,7 +36,7 @@ Tensors::Tensors(std::string_view file) {
     try {
         nlohmann::json header = nlohmann::json::parse(file.substr(0, header_size));
         const nlohmann::json& metadata = header.at("__metadata__");
-        require_of_weights(metadata.at("version") == "2", "the version");
+        require_of_weights(metadata.at("version") == "3", "the version");
         nlohmann::json::parse(metadata.at("edges").get<std::string>()).get_to(edges_);
         header.erase("__metadata__");
         for (const auto& [name, tensor] : header.items()) {

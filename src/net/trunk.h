@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/encoder.h"
+#include "net/band_mixer.h"
 
 namespace leeward::net {
 
@@ -11,8 +11,7 @@ struct Verdict {
     float related;   ///< That its partner hears the same scene.
 };
 
-/// One stream's pass through a stage's blocks. Activations are (rows, Model::activations()), with
-/// no gap between the rows. Only the constructor allocates.
+/// One stream's pass through a stage's blocks. Only the constructor allocates.
 class Trunk {
 public:
     Trunk(const Model& model, const Stage& stage, std::size_t channels);
@@ -22,28 +21,16 @@ public:
     void run(MatrixView activations, std::span<Verdict> verdicts) noexcept;
 
 private:
-    /// For each band of each channel.
-    struct LstmState {
-        Matrix cell;
-        Array<std::int16_t> inputs;  ///< The right half is the last output.
-    };
-
-    MatrixView by_band(MatrixView rows) const;
     void exchange(const kernels::Dense& layer, MatrixView frame) noexcept;
-    void along_time(const kernels::Dense& lstm, LstmState& state, MatrixView frame) noexcept;
-    MatrixView summarise(const kernels::Dense& squeeze, MatrixView activations) noexcept;
-    void across_bands(const AcrossBands& layers, MatrixView activations) noexcept;
-    void judge(MatrixView activations, std::span<Verdict> verdicts) noexcept;
 
-    const Model& model_;
     const Stage& stage_;
     std::size_t channels_;
-    std::vector<LstmState> states_;
+    std::vector<kernels::LstmState> states_;  ///< Each has a row for each band of each channel.
 
+    BandMixer mixer_;
     Array<std::int16_t> normalised_;
-    Matrix gates_;
-    Matrix summaries_;
-    Matrix mixed_;
+    Matrix change_;
+    Matrix verdicts_;
 };
 
 }  // namespace leeward::net

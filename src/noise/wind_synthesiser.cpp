@@ -176,19 +176,26 @@ void WindSynthesiser::tick() {
     samples_to_tick_ = tick_samples_;
 }
 
-float WindSynthesiser::through_microphone(float pressure) {
+void WindSynthesiser::through_microphone(std::span<float> samples) {
     if (saturation_ > 0) {
-        const float ceiling = pressure > 0 ? saturation_ : saturation_ * asymmetry_;
-        const float square = (pressure / ceiling) * (pressure / ceiling);
-        pressure /= std::sqrt(std::sqrt(1 + square * square));
+        const float highest = saturation_;
+        const float lowest = saturation_ * asymmetry_;
+        for (float& pressure : samples) {
+            const float share = pressure / (pressure > 0 ? highest : lowest);
+            const float square = share * share;
+            pressure /= std::sqrt(std::sqrt(1 + square * square));
+        }
     }
-    float x = low_cut_(pressure).high;
-    for (Resonance& resonance : resonances_) {
-        x += resonance.boost * resonance.filter(x).band;
+    for (float& sample : samples) {
+        float x = low_cut_(sample).high;
+        for (Resonance& resonance : resonances_) {
+            x += resonance.boost * resonance.filter(x).band;
+        }
+        sample = kOutputLevel * x;
     }
-    return x;
 }
 
+// In passes, since a processor cannot overlap samples that each take one long chain of steps.
 void WindSynthesiser::render(std::span<float> samples) {
     for (float& sample : samples) {
         if (samples_to_tick_ == 0) {
@@ -200,8 +207,9 @@ void WindSynthesiser::render(std::span<float> samples) {
             layer.gain += layer.gain_step;
             pressure += layer.gain * layer.next(random_);
         }
-        sample = kOutputLevel * through_microphone(pressure);
+        sample = pressure;
     }
+    through_microphone(samples);
 }
 
 }  // namespace leeward

@@ -64,7 +64,7 @@ private:
     void draw_microphone();
     void add_layer(Layer layer, float level_db);
     void tick();
-    float through_microphone(float pressure);
+    void through_microphone(std::span<float> samples);
 
     float sample_rate_;
     int tick_samples_;

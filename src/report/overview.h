@@ -2,23 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "dsp/downmix.h"
 #include "media/base64.h"
 #include "report/picture.h"
 #include "wind/detection.h"
 
 namespace leeward::report {
-
-/// The mean of the channels: of the input in row 0, and of the output in row 1.
-inline Matrix in_mono(const Stretch& stretch) {
-    Matrix mono(2, stretch.input.columns);
-    const auto add_share = [share = 1 / static_cast<float>(stretch.input.rows)](
-                               float sum, float x) { return sum + share * x; };
-    for (std::size_t channel = 0; channel < stretch.input.rows; ++channel) {
-        std::ranges::transform(mono[0], stretch.input[channel], mono[0].begin(), add_share);
-        std::ranges::transform(mono[1], stretch.output[channel], mono[1].begin(), add_share);
-    }
-    return mono;
-}
 
 /// Gathers what the viewer in page.html draws of a track: spectrograms before and after, and gusts.
 class Overview {
@@ -29,11 +18,16 @@ public:
           before_(sample_rate, highest_hz_),
           after_(sample_rate, highest_hz_) {}
 
-    void push(const Stretch& stretch) {
+    /// Returns the mean of the channels: of the input in row 0, and of the output in row 1.
+    Matrix push(const Stretch& stretch) {
         meter_.push(stretch);
-        const Matrix mono = in_mono(stretch);
+        Matrix mono(2, stretch.input.columns);
+        const auto mean = [&](float sum) { return sum / static_cast<float>(stretch.input.rows); };
+        std::ranges::transform(downmix_.of(stretch.input), mono[0].begin(), mean);
+        std::ranges::transform(downmix_.likewise(stretch.output), mono[1].begin(), mean);
         before_.push(mono[0]);
         after_.push(mono[1]);
+        return mono;
     }
 
     void finish() {
@@ -67,6 +61,7 @@ private:
 
     double highest_hz_;
     WindMeter meter_;
+    Downmix downmix_;
     Picture before_;
     Picture after_;
 };

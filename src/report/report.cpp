@@ -32,8 +32,7 @@ Report::Report(StreamFormat format)
     : overview_(format.sample_rate), resampler_(2, format.sample_rate, kPreviewRate) {}
 
 void Report::push(const Stretch& stretch) {
-    overview_.push(stretch);
-    add(resampler_.convert(in_mono(stretch).view()));
+    add(resampler_.convert(overview_.push(stretch).view()));
 }
 
 void Report::add(const Matrix& resampled) {

@@ -124,7 +124,7 @@ std::optional<std::string> named_columns(std::string_view table, std::size_t lin
 }
 
 /// A title, or Excel's `sep=` line, may stand above the names.
-std::string without_header(const std::string& table) {
+std::string without_header(std::string table) {
     constexpr std::size_t kMostTitleLines = 8;
     for (std::size_t line = 0, at = 0; line <= kMostTitleLines && at < table.size(); ++line) {
         if (auto columns = named_columns(std::string_view(table).substr(at), line)) {
@@ -133,7 +133,8 @@ std::string without_header(const std::string& table) {
         at = std::min(table.find('\n', at), table.size()) + 1;
     }
     const std::string_view first = std::string_view(table).substr(0, table.find_first_of("\r\n"));
-    return Header(first).is_all_known() ? table.substr(first.size()) : table;
+    table.erase(0, Header(first).is_all_known() ? first.size() : 0);
+    return table;
 }
 
 /// Of comma, semicolon and tab, the one that the most lines have outside quotes, or else the first.
@@ -193,7 +194,7 @@ std::string from_spreadsheet(std::string table, bool is_csv) {
         }
     }
     table.resize(kept);
-    return without_header(table);
+    return without_header(std::move(table));
 }
 
 }  // namespace leeward::text

@@ -27,6 +27,7 @@ Engine::Engine(const Method& method, StreamFormat group, const Marks& marks,
       channels_(group.channels, fresh_channel()),
       noisy_(most_frames_ * group.channels, sizes().bins, Unset()),
       wind_(noisy_.rows(), noisy_.columns(), Unset()),
+      noisy_energies_(noisy_.rows()),
       judgements_(noisy_.rows()),
       open_(noisy_.rows()),
       offsets_(most_frames_),
@@ -76,7 +77,16 @@ void Engine::analyse(ConstMatrixView input, Frames frames) noexcept {
         if (looks_ahead_) {
             std::ranges::for_each(offsets_, [value = offset.value()](float& x) { x *= value; });
         }
-        stft_.analyse(input[c], frames_of(noisy_, c, 0, frames.count), frames.start, offsets_);
+        for (std::size_t first = 0; first < frames.count; first += RealFft::kMostFrames) {
+            const Spectra some =
+                frames_of(noisy_, c, first, std::min(RealFft::kMostFrames, frames.count - first));
+            stft_.analyse(input[c], some,
+                          frames.start + static_cast<std::ptrdiff_t>(first * sizes().hop),
+                          std::span(offsets_).subspan(first));
+            for (std::size_t t = 0; t < some.rows; ++t) {  // while they are in the cache
+                noisy_energies_[(first + t) * channels_.size() + c] = audible_energy(some[t]);
+            }
+        }
     }
 }
 
@@ -131,15 +141,17 @@ void Engine::finish_wind(std::size_t frames) noexcept {
     }
 }
 
+float Engine::audible_energy(std::span<const std::complex<float>> frame) const noexcept {
+    return kernels::energy(frame.subspan(std::lround(kAudibleHz / sizes().bin_hz)));
+}
+
 Energies Engine::energies(std::size_t row) const noexcept {
-    const auto first = static_cast<std::size_t>(std::lround(kAudibleHz / sizes().bin_hz));
-    const std::span<const std::complex<float>> noisy = noisy_[row].subspan(first);
-    const double all = kernels::energy(noisy);
+    const double all = noisy_energies_[row];
     if (open_[row] == 0) {
         return {.rest = all};
     }
     const double wind = judges_ ? all / (1 + std::exp(-judgements_[row].share))
-                                : std::min<double>(kernels::energy(wind_[row].subspan(first)), all);
+                                : std::min<double>(audible_energy(wind_[row]), all);
     return {.wind = wind, .rest = all - wind};
 }
 

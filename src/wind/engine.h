@@ -76,6 +76,7 @@ private:
     void analyse(ConstMatrixView input, Frames frames) noexcept;
     void decide(Frames frames, std::size_t length, float threshold) noexcept;
     void finish_wind(std::size_t frames) noexcept;
+    float audible_energy(std::span<const std::complex<float>> frame) const noexcept;
     Energies energies(std::size_t row) const noexcept;
     void play(std::size_t channel, std::span<const float> input, Frames frames, Blend wanted,
               std::span<float> output, std::span<Hop> hops) noexcept;
@@ -96,6 +97,7 @@ private:
     // Row t * channels + c is frame t of channel c.
     Spectrogram noisy_;
     Spectrogram wind_;
+    std::vector<float> noisy_energies_;
     std::vector<Judgement> judgements_;
     std::vector<std::uint8_t> open_;
 

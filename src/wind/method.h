@@ -63,7 +63,7 @@ public:
     virtual std::optional<Blocking> blocking() const = 0;
     /// Whether it says when wind is present. Only such a method takes channels together, and has
     /// its estimate gated and finished; the papers' methods stay as they were printed.
-    virtual bool judges() const { return false; }
+    bool judges() const { return judged_bins() > 0; }
     /// How many of the lowest bins it estimates, if it judges.
     virtual std::size_t judged_bins() const { return 0; }
     /// The estimator must not outlive the method.

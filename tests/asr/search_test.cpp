@@ -109,7 +109,7 @@ TEST(Ensemble, IgnoresTheInstructionSet) {
         }
         return all;
     };
-    test::expect_every_target_agrees(costs, 55);
+    test::expect_every_target_agrees(costs, 40);  // it cleans with the 8-bit network
 }
 
 /// Random triphones, tied at random, and random audio.

@@ -71,6 +71,16 @@ def test_the_report_of_a_long_recording_is_small(windy):
     assert Path("report.html").stat().st_size < 5e6
 
 
+def test_an_inverted_channel_does_not_blank_the_report(windy):
+    audio, rate = sf.read(windy)
+    pages = []
+    for sign in (1, -1):
+        sf.write("pair.wav", np.stack([audio, sign * audio], 1), rate, "FLOAT")
+        leeward("clean", "pair.wav", "-f", "--method", "subtract", "--report", "report.html")
+        pages.append(Path("report.html").read_text())
+    assert pages[0] == pages[1]
+
+
 def test_a_report_replaces_nothing(windy):
     Path("report.html").write_text("mine")
     assert "exists already" in fails("clean", windy, "-o", "out.wav", "--report", "report.html")

@@ -23,7 +23,7 @@ def test_cpp_equals_pytorch(channels):
     noisy = leeward.mix(scene, 16000, noise="wind", snr=0, seed=6)
     with torch.no_grad():
         estimates = weights.load(ROOT / "models/net.weights")(network.analyse(torch.tensor(noisy.T)), channels == 2)
-    for live, estimate in zip((True, False), estimates, strict=True):
+    for live, estimate in zip((True, False), estimates[:2], strict=True):
         wanted = noisy - network.synthesise(estimate.wind).numpy().T
         assert snr(wanted, noisy) < 6, "there should be wind to remove"
         assert snr(wanted, leeward.clean(noisy, 16000, live=live, sensitivity=1)) > 45

@@ -197,6 +197,8 @@ def test_a_mask_follows_the_speech_and_its_draw(speech):
     assert (mask(rumbling) - rumbling).std() == pytest.approx(noise.std(), rel=0.2)
     assert np.array_equal(mask(wanted), mask(wanted))
     assert not np.array_equal(mask(wanted), mask(wanted, draw=1))
+    inverted = np.stack([wanted, -wanted], 1)
+    assert (mask(inverted) - inverted).std() == pytest.approx(noise.std(), rel=0.1)
 
 
 def contents(folder):

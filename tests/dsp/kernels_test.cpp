@@ -58,6 +58,83 @@ TEST(Kernels, IntegerProductCannotOverflow) {
     });
 }
 
+TEST(Kernels, ByteProductIsNearTheDefinition) {
+    test::on_every_target([] {
+        Random random(0);
+        for (std::uint64_t trial = 0; trial < 20; ++trial) {
+            const auto side = [&] { return kernels::ByteDense::kMultiple * (1 + random.below(8)); };
+            const Matrix a = test::gaussian(1 + random.below(60), side(), trial);
+            const Matrix b = test::gaussian(side(), a.columns(), trial + 100);
+            const Matrix bias = test::gaussian(1, b.rows(), trial + 200);
+            Matrix c(a.rows(), b.rows());
+            kernels::dense(kernels::ByteDense(b.view(), bias[0]), a.view(), c.view());
+            EXPECT_GT(test::snr_db(product_by_rows(a, b, bias[0]).values(), c.values()), 26);
+        }
+    });
+}
+
+/// A row against itself gives the largest sum. Few values give the largest bytes.
+TEST(Kernels, ByteProductCannotOverflow) {
+    test::on_every_target([] {
+        for (const std::size_t spacing : {1, 2, 8, 64, 128, 256}) {
+            Matrix rows(kernels::ByteDense::kMultiple, kernels::Dense::kMostInputs);
+            for (std::size_t row = 0; row < rows.rows(); ++row) {
+                for (std::size_t k = 0; k < rows.columns(); k += spacing) {
+                    rows[row][k] = row % 2 == 0 ? 1000 : -1000;
+                }
+            }
+            const std::vector<float> bias(rows.rows());
+            Matrix out(rows.rows(), rows.rows());
+            kernels::dense(kernels::ByteDense(rows.view(), bias), rows.view(), out.view());
+            EXPECT_GT(test::snr_db(product_by_rows(rows, rows, bias).values(), out.values()), 22)
+                << spacing;
+        }
+    });
+}
+
+/// x += LSTM(layer_norm(x)) for one sequence, by the definition.
+void add_lstm_by_definition(const Matrix& weights, std::span<const float> bias, MatrixView x) {
+    const std::size_t width = x.columns;
+    const auto sigmoid = [](float v) { return 1 / (1 + std::exp(-v)); };
+    Matrix input(1, 2 * width);
+    std::vector<float> cell(width);
+    for (std::size_t t = 0; t < x.rows; ++t) {
+        const double centre = mean(x[t]);
+        const double spread =
+            std::sqrt(energy(x[t]) / static_cast<double>(width) - centre * centre);
+        std::ranges::transform(x[t], input[0].begin(),
+                               [=](float v) { return static_cast<float>((v - centre) / spread); });
+        const Matrix gates = product_by_rows(input, weights, bias);
+        for (std::size_t i = 0; i < width; ++i) {
+            const auto gate = [&](std::size_t which) { return gates[0][which * width + i]; };
+            cell[i] = sigmoid(gate(1)) * cell[i] + sigmoid(gate(0)) * std::tanh(gate(2));
+            input[0][width + i] = sigmoid(gate(3)) * std::tanh(cell[i]);
+            x[t][i] += input[0][width + i];
+        }
+    }
+}
+
+TEST(Kernels, LstmIsNearTheDefinition) {
+    test::on_every_target([] {
+        for (const std::size_t width : {16, 48, 64}) {
+            Matrix weights = test::gaussian(4 * width, 2 * width, 0);
+            std::ranges::for_each(weights.values(), [](float& w) { w /= 8; });
+            const Matrix bias = test::gaussian(1, 4 * width, 1);
+            Matrix got = test::gaussian(40, width, 2);
+            // So small that the sum is nearly all the LSTM's output.
+            std::ranges::for_each(got.values(), [](float& x) { x = (x + 1) / 20; });
+            Matrix wanted = got;
+            add_lstm_by_definition(weights, bias[0], wanted.view());
+            const kernels::ByteDense layer(weights.view(), bias[0]);
+            kernels::LstmState state(1, width);
+            for (std::size_t t = 0; t < got.rows(); ++t) {
+                kernels::add_lstm(layer, state, got.view().row_range(t, 1));
+            }
+            EXPECT_GT(test::snr_db(wanted.values(), got.values()), 28) << width;
+        }
+    });
+}
+
 TEST(Kernels, FunctionsEqualTheStandardLibrarys) {
     test::on_every_target([] {
         const Matrix x = test::gaussian(1, 61, 0);

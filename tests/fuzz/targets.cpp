@@ -10,7 +10,9 @@
 #include "corpus/corpus.h"
 #include "jobs/cleaners.h"
 #include "models/embedded.h"
+#include "net/encoder.h"
 #include "net/head.h"
+#include "net/scout.h"
 #include "offline/cleaner.h"
 #include "tests/fuzz/containers.h"
 #include "tests/helpers.h"
@@ -115,6 +117,8 @@ void weights(std::string_view bytes) {
     Spectrogram wind(2, parsed.bins);
     std::array<net::Verdict, 2> verdicts{};
     net::Encoder(parsed, 2).encode(noisy.view().row_range(0, 2), activations.view());
+    std::array<float, 2> presence{};
+    net::Scout(parsed, 2).run(activations.view(), presence);
     for (const net::Stage* stage : {&parsed.causal, &parsed.backward}) {
         net::Trunk(parsed, *stage, 2).run(activations.view(), verdicts);
         net::Head(parsed, *stage, 2)

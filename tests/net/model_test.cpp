@@ -27,7 +27,7 @@ TEST(Model, RefusesWeightsThatDoNotFit) {
     for (const std::string& bad :
          {good.substr(0, good.size() - 2), good.substr(1), weights_with("[0, 4, 8,", "[0, 5, 8,"),
           weights_with("entry.mix_in.weight", "entry.mix_up.weight"),
-          weights_with(R"("version":"2")", R"("version":"3")")}) {
+          weights_with(R"("version":"3")", R"("version":"4")")}) {
         EXPECT_THROW(net::Model{bad}, std::runtime_error);
     }
 }

@@ -79,6 +79,22 @@ TEST_P(FilesAndLive, ChangeNothingAwayFromAGustAndSaySo) {
     EXPECT_NEAR(gusts[0].time.end, 18.7, 0.8);
 }
 
+/// Calm air is left to the scout, and the stages start only when it raises its alarm.
+TEST(Files, LoseLittleByStartingLateOnAGust) {
+    const Matrix voice = test::voice(kNetRate, 14);
+    Matrix audio = voice;
+    const std::size_t first = 9 * std::size_t{kNetRate};
+    const Matrix gust = test::with_wind(Matrix(1, 3 * std::size_t{kNetRate}), kNetRate);
+    const auto in_gust = [&](auto&& all) { return all[0].subspan(first, gust.columns()); };
+    std::ranges::transform(in_gust(audio), gust[0], in_gust(audio).begin(), std::plus());
+    const auto snr_at = [&](float sensitivity) {
+        const Cleaning cleaning{make_network_method(false), {.sensitivity = sensitivity}};
+        return test::snr_db(in_gust(voice), in_gust(clean(cleaning, audio.view(), kNetRate)));
+    };
+    EXPECT_GT(snr_at(1), test::snr_db(in_gust(voice), in_gust(audio)) + 6);
+    EXPECT_GT(snr_at(0.5F), snr_at(1) - 0.5);
+}
+
 TEST_P(FilesAndLive, KeepALoneLowTone) {
     const Matrix hum = times(tone(41, kNetRate, 4 * std::size_t{kNetRate}), 0.3F);
     EXPECT_GT(test::snr_db(hum[0], cleaned(hum)[0]),

@@ -1,18 +1,29 @@
 #include "wind/methods/network.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "net/encoder.h"
 #include "net/head.h"
+#include "net/scout.h"
 
 namespace leeward {
 namespace {
 
 using net::Head;
 
-/// The backward stage runs only within so many frames of one whose causal presence is wanted. Calm
-/// air then costs half as much.
+/// The backward stage runs only within so many frames of one whose causal presence is wanted.
 constexpr std::size_t kScreenFrames = 50;
+/// The causal stage starts so many frames before the scout's alarm, and runs as many after it.
+constexpr std::size_t kWakingFrames = 100;
+/// The scout raises its alarm at a logit this far below the one that is wanted.
+constexpr float kScoutsCaution = 0.5F;
 constexpr float kSurelyCalm = -30;
+
+/// As many as both have. std::copy would move them one float at a time.
+void copy_bins(std::span<const std::complex<float>> from, std::span<std::complex<float>> to) {
+    std::memcpy(to.data(), from.data(), std::min(from.size_bytes(), to.size_bytes()));
+}
 
 /// A lone channel or a pair, out of a group, with room for one call's rows in the network's bins.
 /// Below a rate of 16 kHz the top bins stay empty.
@@ -40,11 +51,10 @@ public:
         const std::size_t before = Head::kFramesBefore * channels_;
         const std::size_t end =
             before + (count + (neighbours ? Head::kFramesAfter : 0)) * channels_;
-        const std::size_t bins = std::min(noisy.columns, noisy_.columns());
         for (std::size_t row = neighbours ? 0 : before; row < end; ++row) {
             const std::size_t own = first * channels_ + row;
             if (own >= before && in_group(own - before) < noisy.rows) {
-                std::ranges::copy(noisy[in_group(own - before)].first(bins), noisy_[row].begin());
+                copy_bins(noisy[in_group(own - before)], noisy_[row]);
             } else {
                 std::ranges::fill(noisy_[row], 0.0F);
             }
@@ -68,12 +78,11 @@ public:
             head.estimate(activations, verdicts, noisy_.view(),
                           wind_.view().row_range(0, activations.rows));
         }
-        const std::size_t bins = std::min(estimate.wind.columns, wind_.columns());
         for (std::size_t row = 0; row < activations.rows; ++row) {
             const std::size_t to = in_group(first * channels_ + row);
             estimate.judgements[to] = {verdicts[row].presence, verdicts[row].share};
             if (wants_wind) {
-                std::ranges::copy(wind_[row].first(bins), estimate.wind[to].begin());
+                copy_bins(wind_[row], estimate.wind[to]);
             }
         }
     }
@@ -196,6 +205,117 @@ private:
     Kinship last_ = Kinship::kInDoubt;
 };
 
+struct Run {
+    std::size_t first;
+    std::size_t end;
+};
+
+struct Findings {
+    std::vector<Run> suspect;  ///< The frames that may have wind.
+    double related = 0;        ///< The sum of the logits.
+};
+
+/// One strand's way forwards through a block. The scout listens until it suspects wind, and then
+/// the causal stage does, until it suspects none.
+class Search {
+public:
+    Search(const net::Model& model, Strand& strand, const Estimate& estimate,
+           MatrixView activations)
+        : strand_(strand),
+          estimate_(estimate),
+          activations_(activations),
+          encoder_(model, strand.channels()),
+          scout_(model, strand.channels()),
+          trunk_(model, model.causal, strand.channels()) {}
+
+    /// Leaves the causal stage's activations in the suspect frames.
+    Findings run() {
+        const std::size_t frames = strand_.frames_in(estimate_);
+        for (std::size_t first = 0; first < frames; first += kStride) {
+            const Run next{first, std::min(first + kStride, frames)};
+            encoder_.encode(strand_.load(estimate_.noisy, first, next.end - first, false),
+                            rows_of(next));
+            if (first >= awake_until_ && raises_alarm(next)) {
+                wake(next);
+            }
+            while (first < awake_until_ && followed_.end < next.end) {
+                follow({followed_.end, std::min(followed_.end + kStride, next.end)});
+            }
+        }
+        return found_;
+    }
+
+private:
+    /// The same for a pair, so that two copies of one channel take the way that it would alone.
+    static constexpr std::size_t kStride = net::kMostRows / 2;
+
+    MatrixView rows_of(Run frames) const {
+        return activations_.row_range(frames.first * strand_.channels(),
+                                      (frames.end - frames.first) * strand_.channels());
+    }
+
+    /// Records a row's verdict, and returns its presence. What is said in the context is not to be
+    /// trusted, since the network starts cold.
+    float record(std::size_t row, float presence, float share) {
+        presence = row / strand_.channels() < estimate_.context ? kSurelyCalm : presence;
+        estimate_.judgements[strand_.in_group(row)] = {presence, share, false};
+        return presence;
+    }
+
+    bool raises_alarm(Run frames) {
+        std::array<float, net::kMostRows> presence{};
+        const MatrixView rows = rows_of(frames);
+        scout_.run(rows, presence);
+        bool alarm = false;
+        for (std::size_t row = 0; row < rows.rows; ++row) {
+            alarm |= record(frames.first * strand_.channels() + row, presence[row], 0) >
+                     estimate_.least_presence - kScoutsCaution;
+        }
+        return alarm;
+    }
+
+    void wake(Run alarm) {
+        scout_.reset();
+        awake_until_ = alarm.first + kWakingFrames;
+        if (followed_.end + kWakingFrames < alarm.first) {
+            trunk_.reset();
+            followed_ = {alarm.first - kWakingFrames, alarm.first - kWakingFrames};
+        }
+    }
+
+    void follow(Run frames) {
+        std::array<net::Verdict, net::kMostRows> verdicts{};
+        const MatrixView rows = rows_of(frames);
+        trunk_.run(rows, verdicts);
+        followed_.end = frames.end;
+        std::vector<Run>& suspect = found_.suspect;
+        for (std::size_t row = 0; row < rows.rows; ++row) {
+            const auto [presence, share, related] = verdicts[row];
+            const std::size_t t = frames.first + row / strand_.channels();
+            found_.related += related;
+            if (record(frames.first * strand_.channels() + row, presence, share) >
+                estimate_.least_presence) {
+                if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
+                    suspect.push_back({t - std::min(t - followed_.first, kScreenFrames), t});
+                }
+                suspect.back().end = std::min(t + kScreenFrames, strand_.frames_in(estimate_));
+                awake_until_ = std::max(awake_until_, t + kWakingFrames);
+            }
+        }
+    }
+
+    Strand& strand_;
+    const Estimate& estimate_;
+    MatrixView activations_;
+    net::Encoder encoder_;
+    net::Scout scout_;
+    net::Trunk trunk_;
+
+    Run followed_{0, 0};  ///< By the causal stage, without a break.
+    std::size_t awake_until_ = 0;
+    Findings found_;
+};
+
 class LookAheadEstimator final : public Estimator {
 public:
     LookAheadEstimator(const net::Model& model, std::size_t group) : model_(model), group_(group) {}
@@ -210,21 +330,11 @@ public:
     }
 
 private:
-    struct Run {
-        std::size_t first;
-        std::size_t end;
-    };
-
-    struct Findings {
-        std::vector<Run> suspect;  ///< The frames that may have wind.
-        double related = 0;        ///< The sum of the logits.
-    };
-
     /// Gives up, and returns false, on a pair that has wind and does not hear one scene.
     bool estimate_strand(Strand strand, const Estimate& estimate) {
         Matrix activations(strand.frames_in(estimate) * strand.channels(), model_.activations(),
                            Unset());
-        const auto [suspect, related] = forwards(strand, estimate, activations.view());
+        const auto [suspect, related] = Search(model_, strand, estimate, activations.view()).run();
         if (strand.channels() == 2 && related < 0 && !suspect.empty()) {
             return false;
         }
@@ -232,36 +342,6 @@ private:
             backwards(strand, estimate, activations.view(), std::max(first, estimate.context), end);
         }
         return true;
-    }
-
-    Findings forwards(Strand& strand, const Estimate& estimate, MatrixView activations) {
-        const std::size_t channels = strand.channels();
-        const std::size_t frames = strand.frames_in(estimate);
-        net::Encoder encoder(model_, channels);
-        net::Trunk trunk(model_, model_.causal, channels);
-        Findings found;
-        std::vector<Run>& suspect = found.suspect;
-        for (std::size_t first = 0; first < frames; first += strand.most_frames()) {
-            const std::size_t count = std::min(strand.most_frames(), frames - first);
-            const MatrixView some = activations.row_range(first * channels, count * channels);
-            encoder.encode(strand.load(estimate.noisy, first, count, false), some);
-            trunk.run(some, verdicts_);
-            for (std::size_t row = 0; row < some.rows; ++row) {
-                const std::size_t t = first + row / channels;
-                found.related += verdicts_[row].related;
-                // The stage starts cold, so what it says in the context is not to be trusted.
-                const float presence = t < estimate.context ? kSurelyCalm : verdicts_[row].presence;
-                estimate.judgements[strand.in_group(first * channels + row)] = {
-                    presence, verdicts_[row].share, false};
-                if (presence > estimate.least_presence) {
-                    if (suspect.empty() || suspect.back().end + kScreenFrames < t) {
-                        suspect.push_back({t - std::min(t, kScreenFrames), t});
-                    }
-                    suspect.back().end = std::min(t + kScreenFrames, frames);
-                }
-            }
-        }
-        return found;
     }
 
     void backwards(Strand& strand, const Estimate& estimate, MatrixView activations,
@@ -304,7 +384,6 @@ public:
             .block_seconds = 16, .before_seconds = 1.5, .after_seconds = 0.8, .fade_seconds = 0.2};
     }
 
-    bool judges() const override { return true; }
     std::size_t judged_bins() const override { return net::Model::built_in().bins; }
 
     std::unique_ptr<Estimator> make_estimator(const FrameSizes& /*sizes*/,

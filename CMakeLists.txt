@@ -61,6 +61,7 @@ add_library(leeward_core STATIC
   src/dsp/full_scale.cpp
   src/dsp/kernels.cpp
   src/dsp/neural_kernels.cpp
+  src/dsp/packed_layers.cpp
   src/dsp/stft.cpp
   src/net/band_mixer.cpp
   src/net/encoder.cpp

@@ -20,6 +20,7 @@ POOL_RMS = 0.1
 WIND_CLIP = 10 * RATE
 RESPONSE = RATE // 2  # the length of each impulse response
 REPOSITORIES = {
+    "zhangrui0712/Voice-Age": "c13f844",
     "jimbozhang/speechocean762": "613968e",
     "rhasspy/dataset-voice-kathleen": "c51cb97",
     "andabi/deep-voice-conversion": "983c275",
@@ -141,7 +142,7 @@ def _cached(sources: Sources, folder: Path) -> dict[str, Pool]:
 
 
 def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str, Pool]:
-    """Each pool by name. `data` has speech/, voices/, scene/, sounds/, wind/ and gusts/."""
+    """Each pool by name. `data` has voices/, scene/, sounds/, wind/ and gusts/."""
     share = downloads / "debian/usr/share"
 
     def music() -> Iterator[Samples]:
@@ -161,7 +162,7 @@ def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str
         yield from _recordings(share / "sonic-pi", "*.flac")
 
     sources: Sources = {
-        "readers": lambda: _recordings(data / "speech", "*.opus"),
+        "readers": lambda: _recordings(downloads / "Voice-Age/LibriSpeech/train-clean-5", "*.flac"),
         "voices": lambda: _recordings(data / "voices", "*.opus"),
         "learners": lambda: _recordings(downloads / "speechocean762/WAVE", "*.WAV"),
         "studio": studio_voices,
@@ -173,6 +174,7 @@ def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str
         "band": lambda: scenes.band(np.random.default_rng(1), 150).reshape(150, -1),
         "engines": lambda: _generated(scenes.engine, 300),
         "knocks": lambda: _generated(scenes.knocks, 100),
+        "booms": lambda: _generated(scenes.booms, 200),
         "calls": lambda: _generated(scenes.calls, 100),
         "rooms": lambda: _generated(scenes.room_tone, 200),
         "iks": lambda: [load_channels(data / "wind/iks.flac")],

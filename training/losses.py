@@ -7,7 +7,7 @@ from torch import Tensor
 from training.network import BINS, HOP, Estimate, power, synthesise
 from training.signals import RATE
 
-WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT, BALANCE_WEIGHT = 0.66, 0.34, 10.0, 0.7
+WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT, BALANCE_WEIGHT = 0.66, 0.34, 10.0, 1.0
 PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
 # The gate keeps calm audio exact. Were the estimate held to that too, it would leave any wind that it doubts.
 CALM_WEIGHT, CALM_FLOOR = 0.35, 15
@@ -80,10 +80,11 @@ class Objective:
         self.share_logit = torch.log((audible_wind + 1e-6) / (audible_rest + 1e-6)).clamp(-7, 7)
 
     def _imbalance(self, cleaned: Tensor) -> Tensor:
-        """How far a pair's sound has moved to one side, in dB. Its pauses count for little."""
-        floor = 1e-2 * self.low_energies.amax(0) + self.waveform_floor
+        """How far a pair's sound has moved to one side, in dB, while it is within 20 dB of its loudest."""
+        both = self.low_energies + self.low_energies.roll(self.low_energies.shape[1] // 2, 1)
+        floor, active = 1e-2 * both + self.waveform_floor, (both > 1e-2 * both.amax(0)).float()
         first, second = (_db(_low_energies(cleaned) + floor) - _db(self.low_energies + floor)).chunk(2, 1)
-        return (first - second).abs().mean(0).repeat(2)
+        return ((first - second).abs().repeat(1, 2) * active).sum(0) / (active.sum(0) + 1)
 
     def _cleaning(self, wind: Tensor) -> Tensor:
         cleaned = power(self.noisy - wind)

@@ -108,6 +108,22 @@ def knocks(rng: np.random.Generator, length: int) -> Samples:
     return out[:length]
 
 
+def booms(rng: np.random.Generator, length: int) -> Samples:
+    """Shots, blasts and beats: low noise with a sharp attack and a slow decay, singly or in quick bursts."""
+    strikes, start = np.zeros(length, np.float32), int(rng.integers(RATE // 2))
+    gap, most_in_burst = log_uniform(rng, 0.06, 0.5), rng.choice([1, 3, 12])
+    while start < length:
+        for _ in range(rng.integers(most_in_burst) + 1):
+            strikes[start : start + 1] = from_db(rng.uniform(-4, 0))
+            start += int(gap * RATE * rng.uniform(0.95, 1.05))
+        start += int(log_uniform(rng, 0.2, 1.5) * RATE)
+    time, decay = np.arange(2 * RATE) / RATE, log_uniform(rng, 0.015, 0.25)
+    body = _low_pass(_noise(rng, len(time)), int(rng.integers(1, 3)), log_uniform(rng, 50, 600))
+    envelope = np.exp(-time / decay) + from_db(rng.uniform(-35, -15)) * np.exp(-time / 0.35)
+    crack = _noise(rng, len(time)) * np.exp(-time / (decay / 5)) * from_db(rng.uniform(-35, -5))
+    return np.asarray(signal.fftconvolve(strikes, body * envelope + crack)[:length], np.float32)
+
+
 def calls(rng: np.random.Generator, length: int) -> Samples:
     """Birds, insects and sirens: gliding tones in bursts, over a faint hiss."""
     out = _low_pass(_noise(rng, length), 1, log_uniform(rng, 200, 6000)) * from_db(rng.uniform(-50, -15))

@@ -19,6 +19,7 @@ SCENES = {
     "band": 0.03,
     "engines": 0.03,
     "knocks": 0.01,
+    "booms": 0.025,
     "calls": 0.01,
     "crowd": 0.02,
     "hum": 0.01,
@@ -92,7 +93,7 @@ class Sounds:
         if name == "hum":
             return self._finished(self._hum() * np.ones((self.channels, 1), np.float32), (0, 0))
         if name == "crowd":
-            talkers = [self.draws.excerpt(self.draws.pools["voices"], 1) for _ in range(self.rng.integers(3, 7))]
+            talkers = [self.draws.excerpt(self.draws.pools["voices"], 1) for _ in range(self.rng.choice([3, 5, 8, 16]))]
             return self._finished(np.sum(talkers, 0) * self._room(self.rng.uniform(-10, 3)), (3, 1))
         pool = self.draws.pools[name]
         if len(pool) == 2:

@@ -41,6 +41,13 @@ class Winds:
         coherence = shared * (1 - self.draws.low_cut(log_uniform(self.rng, 40, 400), 2))
         return np.concatenate([first, coherence * first + np.sqrt(1 - coherence**2) * second])
 
+    def _housing(self) -> Spectrum:
+        """Another microphone's finer response: ripples a third of an octave wide, and a phase that wanders."""
+        octaves = self.draws.octaves
+        ripples = np.interp(3 * octaves, np.arange(28), self.rng.normal(0, self.rng.uniform(0.1, 0.45), 28))
+        phase = np.interp(octaves, np.arange(10), -np.cumsum(self.rng.uniform(0, 1.5, 10))).astype(np.float32)
+        return np.asarray(np.exp(ripples.astype(np.float32)) * (np.cos(phase) + 1j * np.sin(phase)), np.complex64)
+
     def _source(self) -> Spectrum:
         name = self.draws.pick(self.winds)
         pool, speed = self._microphone(name), 1 if name == "wind" else log_uniform(self.rng, 0.6, 1.8)
@@ -49,6 +56,8 @@ class Winds:
             spectrum = self._beside(spectrum, self.draws.excerpt(pool, speed))
         if name != "wind":
             spectrum *= self.draws.colour(3.5, 1.3) * float(self.rng.choice([-1, 1]))
+        if self.draws.chance(0.4):
+            spectrum *= self._housing()
         return spectrum / np.float32(self.draws.level(spectrum))
 
     def _swelling(self, spectrum: Spectrum) -> Spectrum:

@@ -37,7 +37,7 @@ void quantise(ConstMatrixView x, std::int16_t* out, float* steps) {
     }
     std::array<float, kRowsAtOnce> per_step;
     for (std::size_t row = 0; row < x.rows; ++row) {
-        steps[row] = std::sqrt(steps[row] + 1e-12F) * (1.0F / 32000);
+        steps[row] = std::sqrt(steps[row] + 1e-12F) * (1 / Dense::kLength);
         per_step[row] = 1 / steps[row];
     }
     for (std::size_t row = 0; row < x.rows; ++row, out += x.columns + x.columns % 2) {
@@ -402,13 +402,8 @@ void sigmoid(std::span<float> x) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-#include <stdexcept>
-
-#include "dsp/kernels.h"
-
 namespace leeward::kernels {
 
-HWY_EXPORT(quantise);
 HWY_EXPORT(integer_dense);
 HWY_EXPORT(dense);
 HWY_EXPORT(layer_norm);
@@ -418,64 +413,6 @@ HWY_EXPORT(trade);
 HWY_EXPORT(gate_by_silu);
 HWY_EXPORT(add_silu);
 HWY_EXPORT(sigmoid);
-
-Dense::Dense(ConstMatrixView weights, std::span<const float> biases)
-    : inputs(weights.columns),
-      panels((weights.rows + kPanel - 1) / kPanel, (inputs + 1) / 2 * kPanel),
-      scale(1, panels.rows() * kPanel),
-      bias(1, width()) {
-    if (weights.columns > kMostInputs) {
-        throw std::invalid_argument("a dense layer has too many inputs");
-    }
-    std::ranges::copy(biases, bias[0].begin());
-    std::array<std::int16_t, kMostInputs> row{};
-    for (std::size_t output = 0; output < weights.rows; ++output) {
-        HWY_DYNAMIC_DISPATCH(quantise)(weights.row_range(output, 1), row.data(), &scale[0][output]);
-        for (std::size_t k = 0; 2 * k < inputs; ++k) {
-            std::memcpy(&panels[output / kPanel][k * kPanel + output % kPanel], &row[2 * k],
-                        sizeof(std::int32_t));
-        }
-    }
-}
-
-ByteDense::ByteDense(ConstMatrixView weights, std::span<const float> biases)
-    : panels(weights.rows / kMultiple, weights.columns / 2 * Dense::kPanel),
-      start(1, weights.rows / 2),
-      scale(1, weights.rows),
-      bias(1, weights.rows) {
-    if (weights.columns > Dense::kMostInputs || weights.columns % kMultiple != 0 ||
-        weights.rows % kMultiple != 0) {
-        throw std::invalid_argument("a dense layer has a shape that bytes cannot take");
-    }
-    std::ranges::copy(biases, bias[0].begin());
-    // Rounding lengthens a row by at most half a step for each value.
-    const float slack = std::sqrt(static_cast<float>(weights.columns)) / 2;
-    const float longest = 32767 / (kLength + slack) - slack;
-    const std::size_t half = weights.columns / 2;
-    for (std::size_t output = 0; output < weights.rows; ++output) {
-        const std::span<const float> row = weights[output];
-        float widest_pair = 1e-12F;  // x86 saturates the sum of a pair's two products
-        for (std::size_t k = 0; k < half; ++k) {
-            widest_pair = std::max(widest_pair, std::abs(row[k]) + std::abs(row[half + k]));
-        }
-        const float step = scale[0][output] =
-            std::max(std::sqrt(energy(row)) / longest, widest_pair / 127);
-
-        const std::size_t column = output % start.columns();
-        const auto put = [shift = output == column ? 0 : 16](std::int32_t& word, long value) {
-            word |= static_cast<std::uint16_t>(value) << shift;
-        };
-        long sum = 0;
-        for (std::size_t k = 0; k < half; ++k) {
-            const long first = std::lrint(row[k] / step);
-            const long second = std::lrint(row[half + k] / step);
-            put(panels[column / Dense::kPanel][k * Dense::kPanel + column % Dense::kPanel],
-                static_cast<std::uint8_t>(first) + 256 * second);
-            sum += first + second;
-        }
-        put(start[0][column], -kZero * sum);
-    }
-}
 
 LstmState::LstmState(std::size_t rows, std::size_t width)
     : cell(rows, width), output(rows, width), words(rows, width), gates(rows, 4 * width) {}

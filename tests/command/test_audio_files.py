@@ -10,6 +10,7 @@ from tools import (
     LEEWARD,
     METHODS,
     ROOT,
+    ROUNDING_DB,
     assert_cleaned,
     clean,
     cleaned_every_way,
@@ -166,7 +167,7 @@ def test_silence_an_offset_and_the_level_do_no_harm(speech, windy, method):
     wanted, noisy = sf.read(speech)[0], sf.read(windy)[0]
     usual = cleaned_samples(noisy, method)
     assert not cleaned_samples(np.zeros(50000), method).any()
-    assert snr(usual, 1024 * cleaned_samples(noisy / 1024, method)) > 55
+    assert snr(usual, 1024 * cleaned_samples(noisy / 1024, method)) > (ROUNDING_DB if method in ("net", "live") else 55)
     late = cleaned_samples(np.pad(noisy, (48000, 0)), method)
     assert not late[:40000].any()
     # Live, a gust that starts out of silence is first taken for a sound: 3.1 dB on this one.

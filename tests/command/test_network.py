@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import soundfile as sf
 import torch
-from tools import ROOT, SPEECH, snr
+from tools import ROOT, ROUNDING_DB, SPEECH, snr
 
 sys.path.append(str(ROOT))
 from training import network, weights  # noqa: E402
@@ -26,4 +26,4 @@ def test_cpp_equals_pytorch(channels):
     for live, estimate in zip((True, False), estimates[:2], strict=True):
         wanted = noisy - network.synthesise(estimate.wind).numpy().T
         assert snr(wanted, noisy) < 6, "there should be wind to remove"
-        assert snr(wanted, leeward.clean(noisy, 16000, live=live, sensitivity=1)) > 45
+        assert snr(wanted, leeward.clean(noisy, 16000, live=live, sensitivity=1)) > ROUNDING_DB

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile as sf
-from tools import ROOT, ffmpeg, leeward, run
+from tools import ROOT, ROUNDING_DB, ffmpeg, leeward, run, snr
 
 HOSTS = Path(__file__).with_name("editor_hosts.py")
 ENTRY_POINTS = {
@@ -68,7 +68,7 @@ def test_sox_takes_the_delay_out(installed, windy):
     ffmpeg("-i", windy, "-c:a", "pcm_f32le", "in.wav")
     leeward("clean", "in.wav", "--live")
     run("sox", "in.wav", "out.wav", "ladspa", "-l", "leeward_ladspa", "leeward_mono", env=installed)
-    np.testing.assert_allclose(sf.read("out.wav")[0], sf.read("in.clean.wav")[0], atol=1e-3)  # it works in integers
+    assert snr(sf.read("in.clean.wav")[0], sf.read("out.wav")[0]) > ROUNDING_DB  # it works in integers
 
 
 def eventually(condition):

@@ -27,6 +27,8 @@ METHODS = {
 
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="../shared is not here")
 every_method = pytest.mark.parametrize("method", METHODS)
+# The least change to the network's input draws its 8-bit rounding errors anew. Results then agree to this many dB.
+ROUNDING_DB = 35
 
 
 def run(*command, status=0, **options):

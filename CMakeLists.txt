@@ -78,10 +78,12 @@ add_library(leeward_core STATIC
   src/wind/live_stream.cpp
   src/wind/marks.cpp
   src/wind/methods/network.cpp)
+# Fused multiplications would keep the differences between two copies of a channel from being zero.
+target_compile_options(leeward_core PRIVATE -ffp-contract=off)
 # Highway includes these again for each instruction set. Even a build for checking needs them fast.
 set_source_files_properties(src/dsp/fft.cpp src/dsp/kernels.cpp src/dsp/neural_kernels.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1$<SEMICOLON>-fno-sanitize=null,alignment,object-size,pointer-overflow>)
+  COMPILE_OPTIONS "-ffp-contract=fast;$<$<CONFIG:Debug>:-O1$<SEMICOLON>-fno-sanitize=null,alignment,object-size,pointer-overflow>")
 # Otherwise GCC keeps two copies of each integer sum in a tile, and runs out of registers.
 set_property(SOURCE src/dsp/neural_kernels.cpp APPEND PROPERTY
   COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-pre>)

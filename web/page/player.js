@@ -46,13 +46,15 @@ export class Player {
   /** When, on the context's clock, the clip's start played or would have. Null in silence. */
   #origin = null;
   #turn = 0;
+  /** The output's, in seconds. It is read once a piece, since in Firefox each reading waits on the sound server. */
+  #latency = 0;
 
   /** Whether the sound has started, and not only been asked for. */
   get sounding() { return this.#origin !== null; }
 
   get seconds() {
     if (!this.sounding) return this.#place;
-    const heard = this.#context.currentTime - (this.#context.outputLatency ?? 0) - this.#origin;
+    const heard = this.#context.currentTime - this.#latency - this.#origin;
     return Math.min(Math.max(heard, this.#place), this.length);
   }
 
@@ -139,6 +141,7 @@ export class Player {
       for (let number = first; ; ++number) {
         const buffers = await this.#piece(number), start = number * PIECE_SECONDS;
         if (turn !== this.#turn) return;
+        this.#latency = this.#context.outputLatency ?? 0;
         // Times are whole samples, so that pieces add up exactly.
         const whole = seconds => Math.round(seconds * RATE) / RATE, soon = whole(this.#context.currentTime + LEAD_SECONDS);
         this.#origin ??= soon - whole(this.#place);
@@ -152,7 +155,7 @@ export class Player {
           this.#sources.add(source);
         });
         if (buffers[0].duration <= PIECE_SECONDS) {
-          if (!await reach(start + buffers[0].duration + (this.#context.outputLatency ?? 0))) return;
+          if (!await reach(start + buffers[0].duration + this.#latency)) return;
           this.pause();
           this.#place = this.length;
           return;

@@ -172,7 +172,7 @@ def pools(data: Path, downloads: Path, renderer: Path, folder: Path) -> dict[str
         "low-notes": low_notes,
         "responses": lambda: _responses(downloads / "IR-Library/Rooms"),
         "band": lambda: scenes.band(np.random.default_rng(1), 150).reshape(150, -1),
-        "engines": lambda: _generated(scenes.engine, 300),
+        "engines": lambda: _generated(scenes.engine, 600),
         "knocks": lambda: _generated(scenes.knocks, 100),
         "booms": lambda: _generated(scenes.booms, 200),
         "calls": lambda: _generated(scenes.calls, 100),

@@ -10,7 +10,7 @@ from training.signals import RATE
 WAVEFORM_WEIGHT, MAGNITUDE_WEIGHT, ENVELOPE_WEIGHT, BALANCE_WEIGHT = 0.66, 0.34, 10.0, 1.0
 PRESENCE_WEIGHT, SHARE_WEIGHT, RELATED_WEIGHT = 3.5, 0.5, 0.7
 # The gate keeps calm audio exact. Were the estimate held to that too, it would leave any wind that it doubts.
-CALM_WEIGHT, CALM_FLOOR = 0.35, 15
+CALM_WEIGHT, CALM_FLOOR = 0.45, 15
 REMOVAL_SURCHARGE = 0.15  # on a magnitude that falls short: removed sound is worse than leftover wind
 SEGMENT_FRAMES = 19  # 380 ms
 AUDIBLE_BIN, BALANCED_BINS = 3, 40  # 80 Hz, 1 kHz

@@ -275,7 +275,7 @@ class Stage(nn.Module):
 
 
 class Network(nn.Module):
-    """A causal stage that gives the live estimate, then a stage that runs backwards over its result."""
+    """A scout; a causal stage that gives the live estimate; and a stage that runs backwards over its result."""
 
     def __init__(self) -> None:
         super().__init__()

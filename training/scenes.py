@@ -78,8 +78,11 @@ def _noise(rng: np.random.Generator, length: int) -> Samples:
 
 
 def engine(rng: np.random.Generator, length: int) -> Samples:
-    """Cylinders that fire unevenly into an exhaust, over the steady noise of the machine."""
-    firing_hz = log_uniform(rng, 18, 140) * np.exp(log_uniform(rng, 0.002, 0.2) * _wander(rng, length, 1.5))
+    """Cylinders that fire unevenly into an exhaust, over the noise of the machine, which may throb with them.
+
+    A slow one is an idling diesel or a rotor, and one that glides is a creak.
+    """
+    firing_hz = log_uniform(rng, 4, 140) * np.exp(log_uniform(rng, 0.002, 0.5) * _wander(rng, length, 1.5))
     turns = np.cumsum(firing_hz / RATE, dtype=np.float64)
     firings = np.flatnonzero(np.diff(np.floor(turns)))
     cylinders = 1 + rng.uniform(0, 0.4) * rng.standard_normal(rng.choice([1, 2, 4, 6]))
@@ -89,9 +92,12 @@ def engine(rng: np.random.Generator, length: int) -> Samples:
     pulses[firings], pulses[firings + 1] = strength * (1 - late), strength * late
     exhaust = _noise(rng, 1200) * np.exp(-np.arange(1200) / log_uniform(rng, 30, 400))
     tone = signal.fftconvolve(pulses - pulses.mean(), exhaust)[:length]
-    tone = _low_pass(tone, int(rng.integers(1, 3)), log_uniform(rng, 80, 1500))
+    tone = _low_pass(tone, int(rng.integers(1, 3)), log_uniform(rng, 60, 1500))
     machine = _low_pass(_noise(rng, length), 1, log_uniform(rng, 60, 1500))
-    return tone + machine * from_db(rng.uniform(-25, 0))
+    if rng.random() < 0.5:
+        return tone + machine * from_db(rng.uniform(-25, 0))
+    throb = np.exp(-rng.uniform(1.5, 5) * (turns % 1)).astype(np.float32)
+    return tone + machine * throb * from_db(rng.uniform(-15, 15))
 
 
 def knocks(rng: np.random.Generator, length: int) -> Samples:

@@ -17,7 +17,7 @@ SCENES = {
     "music": 0.08,
     "low-notes": 0.05,
     "band": 0.03,
-    "engines": 0.03,
+    "engines": 0.06,
     "knocks": 0.01,
     "booms": 0.025,
     "calls": 0.01,
@@ -89,7 +89,7 @@ class Sounds:
 
     def scene(self, behind_voice: bool = False) -> Spectrum:
         scenes = self.scenes | {"confusing": 0.02} if behind_voice and "confusing" in self.scenes else self.scenes
-        name, speed = self.draws.pick(scenes), log_uniform(self.rng, 0.7, 1.4)
+        name, speed = self.draws.pick(scenes), log_uniform(self.rng, 0.45 if self.draws.chance(0.25) else 0.7, 1.4)
         if name == "hum":
             return self._finished(self._hum() * np.ones((self.channels, 1), np.float32), (0, 0))
         if name == "crowd":

@@ -27,7 +27,7 @@ from training.signals import Samples
 # The long ones teach the LSTMs to last.
 SHARDS = (((10, 120), (5, 120)), ((10, 120), (2, 300)), ((4, 300), (5, 120)))
 LIVE_WEIGHT = 0.4
-PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 2e-3, 100, 0.7
+PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 1.5e-3, 100, 0.7
 STEPS_PER_CHECKPOINT, STEPS_PER_SEARCH = 250, 1000
 SEARCHED_FRAMES, CONFUSING_SHARE = 250, 0.2
 # Without these instructions bfloat16 is far slower than float32.
@@ -134,7 +134,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--output", type=Path, default=Path("models/net.weights"), help="written at the end")
     parser.add_argument("--teacher", type=Path, help="weights to use in place of the first run's")
     parser.add_argument("--teacher-steps", type=int, default=10500)
-    parser.add_argument("--steps", type=int, default=4500)
+    parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--seed", type=int, default=0)
     return parser.parse_args()
 

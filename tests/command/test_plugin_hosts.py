@@ -51,7 +51,7 @@ def test_vst3_and_clap_equal_the_live_method(installed, windy, form, channels, r
 def test_on_windows(windy, form, channels, rate):
     python = ["wine", os.environ["WINDOWS_PYTHON"]]
     got, wanted = play_beside_the_command(python, os.environ["WINDOWS_PLUGINS"], form, windy, channels, rate)
-    np.testing.assert_allclose(got, wanted, atol=1e-3)  # another library's logarithms and sines
+    assert snr(wanted, got) > ROUNDING_DB  # another library's logarithms and sines
 
 
 @pytest.mark.parametrize("pattern", ENTRY_POINTS)

@@ -29,7 +29,8 @@ SHARDS = (((10, 120), (5, 120)), ((10, 120), (2, 300)), ((4, 300), (5, 120)))
 LIVE_WEIGHT = 0.4
 PEAK_RATE, WARM_UP_STEPS, DECAY_SHARE = 1.5e-3, 100, 0.7
 STEPS_PER_CHECKPOINT, STEPS_PER_SEARCH = 250, 1000
-SEARCHED_FRAMES, CONFUSING_SHARE = 250, 0.2
+SEARCHED_POOLS = ("sounds", "places", "engines", "booms", "rooms")
+SEARCHED_FRAMES, CONFUSING_SHARE = 250, 0.1
 # Without these instructions bfloat16 is far slower than float32.
 DTYPE = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32
 
@@ -73,10 +74,10 @@ def presence_in(network: Network, clips: Pool) -> Tensor:
     return network.listen(analyse(torch.from_numpy(clips.astype(np.float32)))).sigmoid().mean(0)
 
 
-def most_confusing(network: Network, sounds: Pool, threads: Executor) -> Pool:
+def most_confusing(network: Network, pools: dict[str, Pool], threads: Executor) -> Pool:
     """The stretches of windless sounds that the network most takes for wind."""
-    length = SEARCHED_FRAMES * HOP
-    clips = sounds[0, : sounds.shape[1] // length * length].reshape(-1, length)
+    length, sounds = SEARCHED_FRAMES * HOP, np.concatenate([pools[name][0] for name in SEARCHED_POOLS])
+    clips = sounds[: len(sounds) // length * length].reshape(-1, length)
     presence = torch.cat(list(threads.map(partial(presence_in, network), np.array_split(clips, len(clips) // 8))))
     return clips[(presence >= presence.quantile(1 - CONFUSING_SHARE)).numpy()].reshape(1, -1)
 
@@ -101,7 +102,7 @@ def train(network: Network, pools: dict[str, Pool], steps: int, seed: int, best:
     with ThreadPoolExecutor(2, initializer=torch.set_num_threads, initargs=(1,)) as threads:
         for step in range(done + 1, steps + 1):
             if step % STEPS_PER_SEARCH == 1:
-                pools["confusing"] = most_confusing(network, pools["restless"], threads)
+                pools["confusing"] = most_confusing(network, pools, threads)
             shards = threads.map(partial(gradients, network, pools, (seed, step)), (False, True))
             for parameter, alone, paired in zip(parameters, *shards, strict=True):
                 parameter.grad = (alone + paired) / 2

@@ -16,8 +16,8 @@ struct Tuning {
     float most_against;  ///< In one frame. With kMostEvidence, it sets how long a lull may last.
 };
 
-constexpr Tuning kLive{.doubt = 1.4F, .start = 3.2F, .opening = 4, .most_against = 0.6F};
-constexpr Tuning kLookAhead{.doubt = 0, .start = 0, .opening = 16, .most_against = 1};
+constexpr Tuning kLive{.doubt = 2, .start = 6, .opening = 6, .most_against = 0.9F};
+constexpr Tuning kLookAhead{.doubt = 1.4F, .start = 0, .opening = 16, .most_against = 1};
 constexpr float kMostEvidence = 30;
 
 }  // namespace

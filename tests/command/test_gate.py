@@ -112,7 +112,7 @@ def field(tmp_path_factory):
 @needs_shared
 @pytest.mark.parametrize(
     ("options", "harmed", "identical", "caught", "least_snrs"),
-    [([], 1, 90, 80, (11, 10.8, 11.4)), (["--live"], 4, 75, 76, (8.6, 8.8, 10.8))],
+    [([], 1.2, 90, 88, (11.3, 10.8, 11.7)), (["--live"], 4, 75, 72, (8.6, 8.8, 11.1))],
 )
 def test_real_sounds_stay_and_real_wind_goes(field, monkeypatch, options, harmed, identical, caught, least_snrs):
     monkeypatch.setitem(sys.modules, "pesq", SimpleNamespace(pesq=lambda *_: 0))  # slow, and not asserted

@@ -16,8 +16,6 @@ using net::Head;
 constexpr std::size_t kScreenFrames = 50;
 /// The causal stage starts so many frames before the scout's alarm, and runs as many after it.
 constexpr std::size_t kWakingFrames = 100;
-/// The scout raises its alarm at a logit this far below the one that is wanted.
-constexpr float kScoutsCaution = 0.5F;
 constexpr float kSurelyCalm = -30;
 
 /// As many as both have. std::copy would move them one float at a time.
@@ -235,7 +233,10 @@ public:
             const Run next{first, std::min(first + kStride, frames)};
             encoder_.encode(strand_.load(estimate_.noisy, first, next.end - first, false),
                             rows_of(next));
-            if (first >= awake_until_ && raises_alarm(next)) {
+            // A cold scout suspects everything, so it starts before the causal stage stops.
+            if (first + 2 * kStride < awake_until_) {
+                scout_.reset();
+            } else if (raises_alarm(next) && first >= awake_until_) {
                 wake(next);
             }
             while (first < awake_until_ && followed_.end < next.end) {
@@ -269,13 +270,12 @@ private:
         bool alarm = false;
         for (std::size_t row = 0; row < rows.rows; ++row) {
             alarm |= record(frames.first * strand_.channels() + row, presence[row], 0) >
-                     estimate_.least_presence - kScoutsCaution;
+                     estimate_.least_presence;
         }
         return alarm;
     }
 
     void wake(Run alarm) {
-        scout_.reset();
         awake_until_ = alarm.first + kWakingFrames;
         if (followed_.end + kWakingFrames < alarm.first) {
             trunk_.reset();

@@ -228,7 +228,8 @@ void Engine::process(ConstMatrixView input, Frames frames, const Settings& setti
         }
         analyse(input, some);
         estimator_->estimate({noisy_.view().row_range(0, rows), wind,
-                              std::span(judgements_).first(rows), threshold, context});
+                              std::span(judgements_).first(rows),
+                              threshold + channels_[0].gate.doubt(), context});
         decide(some, input.columns, threshold);
         if (wants_wind) {
             finish_wind(some.count);

@@ -17,7 +17,7 @@ struct Tuning {
 };
 
 constexpr Tuning kLive{.doubt = 2, .start = 6, .opening = 6, .most_against = 0.9F};
-constexpr Tuning kLookAhead{.doubt = 1.4F, .start = 0, .opening = 16, .most_against = 1};
+constexpr Tuning kLookAhead{.doubt = 1.75F, .start = 0, .opening = 16, .most_against = 1};
 constexpr float kMostEvidence = 30;
 
 }  // namespace
@@ -26,6 +26,8 @@ Gate::Gate(bool looks_ahead)
     : looks_ahead_(looks_ahead), evidence_((looks_ahead ? kLookAhead : kLive).start) {}
 
 float Gate::threshold(float sensitivity) { return -2 * std::log(sensitivity / (1 - sensitivity)); }
+
+float Gate::doubt() const { return (looks_ahead_ ? kLookAhead : kLive).doubt; }
 
 bool Gate::next(float excess) noexcept {
     const Tuning& tuning = looks_ahead_ ? kLookAhead : kLive;

@@ -13,6 +13,8 @@ public:
     /// The presence that counts neither for wind nor against it. It is infinite at either end of
     /// the sensitivity's range.
     static float threshold(float sensitivity);
+    /// A presence must pass the threshold by this much to count for wind.
+    float doubt() const;
 
     /// Whether it is open in the next frame, whose presence is `excess` above the threshold.
     bool next(float excess) noexcept;

@@ -16,6 +16,8 @@ using net::Head;
 constexpr std::size_t kScreenFrames = 50;
 /// The causal stage starts so many frames before the scout's alarm, and runs as many after it.
 constexpr std::size_t kWakingFrames = 100;
+/// The scout raises its alarm at a logit this far below the one that is wanted.
+constexpr float kScoutsCaution = 1.5F;
 constexpr float kSurelyCalm = -30;
 
 /// As many as both have. std::copy would move them one float at a time.
@@ -270,7 +272,7 @@ private:
         bool alarm = false;
         for (std::size_t row = 0; row < rows.rows; ++row) {
             alarm |= record(frames.first * strand_.channels() + row, presence[row], 0) >
-                     estimate_.least_presence;
+                     estimate_.least_presence - kScoutsCaution;
         }
         return alarm;
     }

@@ -17,7 +17,7 @@ struct Tuning {
 };
 
 constexpr Tuning kLive{.doubt = 2, .start = 6, .opening = 6, .most_against = 0.9F};
-constexpr Tuning kLookAhead{.doubt = 1.75F, .start = 0, .opening = 16, .most_against = 1};
+constexpr Tuning kLookAhead{.doubt = 1.25F, .start = 0, .opening = 16, .most_against = 1};
 constexpr float kMostEvidence = 30;
 
 }  // namespace

@@ -17,7 +17,7 @@ constexpr std::size_t kScreenFrames = 50;
 /// The causal stage starts so many frames before the scout's alarm, and runs as many after it.
 constexpr std::size_t kWakingFrames = 100;
 /// The scout raises its alarm at a logit this far below the one that is wanted.
-constexpr float kScoutsCaution = 1.5F;
+constexpr float kScoutsCaution = 0.5F;
 constexpr float kSurelyCalm = -30;
 
 /// As many as both have. std::copy would move them one float at a time.
